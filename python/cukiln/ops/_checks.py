@@ -5,11 +5,13 @@ import operator
 from typing import Any
 
 import torch
+from torch._C import _are_functorch_transforms_active, _is_any_autocast_enabled
 
 from .._errors import ArgumentError, explain
 
 _DTYPES = (torch.float32, torch.float16, torch.bfloat16, torch.float64)
 _INTEGERS: tuple[type, ...] = (int, numbers.Integral, torch.SymInt)
+_MOST_REACH, _MOST_STRIDE = 1024, 2**31 - 1
 
 
 def _refuse(what: str, expected: str, got: str, fix: str) -> ArgumentError:
@@ -20,13 +22,20 @@ def _shape(tensor: torch.Tensor) -> tuple[int, ...]:
     return tuple(int(size) for size in tensor.shape)
 
 
-def integer(name: str, value: Any, least: int, most: int) -> int:
+def _integer(name: str, value: Any, least: int, most: int) -> int:
     is_integer = isinstance(value, _INTEGERS) and not isinstance(value, bool)
     if not (is_integer and least <= value <= most):
         expected = f"an int from {least} to {most:,}"
         raise _refuse(f"'{name}' does not fit", expected, repr(value), "pass such an int")
     # This also makes a symbolic int a constant of its graph, as a template argument must be.
     return operator.index(value)
+
+
+def settings(max_displacement: int, stride: int) -> tuple[int, int]:
+    return (
+        _integer("max_displacement", max_displacement, 0, _MOST_REACH),
+        _integer("stride", stride, 1, _MOST_STRIDE),
+    )
 
 
 def require_images(name: str, value: object) -> None:
@@ -50,7 +59,7 @@ def require_images(name: str, value: object) -> None:
 
 
 def require_no_transform() -> None:
-    if not torch.compiler.is_dynamo_compiling() and torch._C._are_functorch_transforms_active():
+    if not torch.compiler.is_dynamo_compiling() and _are_functorch_transforms_active():
         raise _refuse(
             "it has no rule for torch.func",
             "a plain call",
@@ -71,3 +80,20 @@ def require_alike(first: torch.Tensor, second: torch.Tensor, tracing: bool) -> N
     else:
         return
     raise _refuse(f"the inputs differ in {what}", f"one {what}", f"{got[0]} and {got[1]}", fix)
+
+
+def is_usual(first: torch.Tensor, second: torch.Tensor, reach: int, stride: int) -> bool:
+    """A quick yes for an eager call on a plain `first` that passes all checks and needs no cast."""
+    return (
+        type(second) is torch.Tensor
+        and type(reach) is type(stride) is int
+        and 0 <= reach <= _MOST_REACH
+        and 1 <= stride <= _MOST_STRIDE
+        and not (_are_functorch_transforms_active() or _is_any_autocast_enabled())
+        and not (first.is_nested or second.is_nested)
+        and first.layout is second.layout is torch.strided
+        and first.dtype is second.dtype in _DTYPES
+        and first.device == second.device
+        and first.ndim == 4
+        and first.shape == second.shape
+    )

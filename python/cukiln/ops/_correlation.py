@@ -3,16 +3,10 @@
 from typing import Any
 
 import torch
+from torch.autograd.function import _SingleLevelFunction
 from torch.jit._trace import is_tracing
 
 from . import _checks, _launches
-
-
-def _settings(max_displacement: int, stride: int) -> tuple[int, int]:
-    return (
-        _checks.integer("max_displacement", max_displacement, 0, 1024),
-        _checks.integer("stride", stride, 1, 2**31 - 1),
-    )
 
 
 def _autocast(tensor: torch.Tensor) -> torch.Tensor:
@@ -30,13 +24,17 @@ class _Differentiable(torch.autograd.Function):
     ) -> Any:
         ctx.save_for_backward(first, second)
         ctx.reach, ctx.stride = reach, stride
-        return _launches.forward(first, second, reach, stride)
+        return _launches.forward(first, second, reach, stride, _launches.has_plain_sizes(first))
 
     @staticmethod
     def backward(ctx: Any, grad: torch.Tensor) -> Any:
         first, second = ctx.saved_tensors
         wanted = ctx.needs_input_grad
         return *_launches.backward(grad, first, second, ctx.reach, ctx.stride, wanted), None, None
+
+
+# Function.apply, less its Python wrapper for torch.func, which takes longer than the checks.
+_apply_eagerly = super(_SingleLevelFunction, _Differentiable).apply
 
 
 def correlation(
@@ -58,22 +56,26 @@ def correlation(
     Returns:
         A contiguous tensor of shape `(N, D*D, ceil(H/s), ceil(W/s))`.
     """
-    reach, stride = _settings(max_displacement, stride)
-    _checks.require_no_transform()
-    _checks.require_images("first", first)
-    _checks.require_images("second", second)
-    first, second = _autocast(first), _autocast(second)
-    tracing = is_tracing()
-    _checks.require_alike(first, second, tracing)
-    if tracing:
-        # A trace keeps no Python check, but one of these fails unless the shapes are equal.
-        first, second = first.expand_as(second), second.expand_as(first)
-    elif torch.is_grad_enabled() and (first.requires_grad or second.requires_grad):
-        # Dynamo does not trace a Function that gets one tensor twice.
-        second = second.view_as(second) if second is first else second
-        out: torch.Tensor = _Differentiable.apply(first, second, reach, stride)
-        return out
-    return _launches.forward(first, second, reach, stride)
+    reach, plain = max_displacement, _launches.has_plain_sizes(first)
+    if not (plain and _checks.is_usual(first, second, reach, stride)):
+        reach, stride = _checks.settings(reach, stride)
+        _checks.require_no_transform()
+        _checks.require_images("first", first)
+        _checks.require_images("second", second)
+        first, second = _autocast(first), _autocast(second)
+        tracing = is_tracing()
+        _checks.require_alike(first, second, tracing)
+        if tracing:
+            # A trace keeps no Python check, but one of these fails unless the shapes are equal.
+            first, second = first.expand_as(second), second.expand_as(first)
+            return _launches.forward(first, second, reach, stride, plain)
+    if not ((first.requires_grad or second.requires_grad) and torch.is_grad_enabled()):
+        return _launches.forward(first, second, reach, stride, plain)
+    # Dynamo does not trace a Function that gets one tensor twice.
+    second = second.view_as(second) if second is first else second
+    apply = _apply_eagerly if plain else _Differentiable.apply
+    out: torch.Tensor = apply(first, second, reach, stride)
+    return out
 
 
 class Correlation(torch.nn.Module):
@@ -83,7 +85,7 @@ class Correlation(torch.nn.Module):
 
     def __init__(self, max_displacement: int = 4, stride: int = 1) -> None:
         super().__init__()
-        self.max_displacement, self.stride = _settings(max_displacement, stride)
+        self.max_displacement, self.stride = _checks.settings(max_displacement, stride)
 
     def forward(self, first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
         return correlation(first, second, self.max_displacement, self.stride)

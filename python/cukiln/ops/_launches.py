@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch._C import _is_tracing
 from torch.compiler import is_dynamo_compiling, is_exporting
 from torch.jit._trace import is_tracing
 
@@ -28,6 +29,11 @@ def specialize(
 _known_kernel = functools.cache(specialize)
 
 
+def _may_be_saved() -> bool:
+    # Dynamo takes is_exporting() for true under torch.compile too, but reads the flag behind it.
+    return is_tracing() or (is_exporting() and getattr(torch.compiler, "_is_exporting_flag", True))
+
+
 def _plan(
     shape: Sequence[Any], dtype: torch.dtype, reach: int, stride: int, gradients: int
 ) -> tuple[Callable[..., None], Sequence[Any]]:
@@ -39,7 +45,7 @@ def _plan(
     if gradients:
         wide = narrow = _tuning.backward(dtype, reach)
         tiles = wide.tiles(volume) * gradients
-    elif is_tracing() or is_exporting():
+    elif _may_be_saved():
         # A saved model may be converted to another dtype, or run under autocast.
         wide, narrow, tiles = _tuning.for_any_dtype(reach, volume)
     else:
@@ -53,16 +59,19 @@ def _plan(
 _known_plan = functools.lru_cache(256)(_plan)
 
 
-def _has_plain_sizes(tensor: torch.Tensor) -> bool:
+def has_plain_sizes(tensor: torch.Tensor) -> bool:
     return (
-        not (is_dynamo_compiling() or is_exporting() or torch._C._is_tracing())
+        not (is_dynamo_compiling() or is_exporting() or _is_tracing())
         and type(tensor) is torch.Tensor
     )
 
 
-def forward(first: torch.Tensor, second: torch.Tensor, reach: int, stride: int) -> torch.Tensor:
+def forward(
+    first: torch.Tensor, second: torch.Tensor, reach: int, stride: int, plain: bool
+) -> torch.Tensor:
+    """`plain` is `has_plain_sizes(first)`, which the caller knows."""
     shape = tuple(first.shape)
-    plan = _known_plan if _has_plain_sizes(first) else _plan
+    plan = _known_plan if plain else _plan
     launch, volume = plan(shape, first.dtype, reach, stride, 0)
     out = first.new_empty(*volume)
     launch(out, first, second, shape)
@@ -78,7 +87,7 @@ def backward(
     wanted: Sequence[bool],
 ) -> tuple[torch.Tensor | None, torch.Tensor | None]:
     shape = tuple(first.shape)
-    plan = _known_plan if _has_plain_sizes(first) else _plan
+    plan = _known_plan if has_plain_sizes(first) else _plan
     launch, _ = plan(shape, first.dtype, reach, stride, 2 if wanted[0] and wanted[1] else 1)
     # The pixels that a stride skips have no gradient.
     allocate = first.new_empty if stride == 1 else first.new_zeros

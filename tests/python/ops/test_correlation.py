@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 import torch
 
@@ -152,17 +153,32 @@ IMAGES = torch.zeros(1, 2, 3, 4)
         ((IMAGES[0], IMAGES[0]), "shape (2, 3, 4)"),
         ((IMAGES.int(), IMAGES.int()), "a tensor of torch.int32"),
         ((IMAGES, IMAGES.to_sparse()), "sparse"),
+        ((IMAGES.to_sparse(), IMAGES.to_sparse()), "'first' does not fit"),
+        ((IMAGES, torch.nested.as_nested_tensor(IMAGES)), "nested"),
+        ((torch.nested.as_nested_tensor(IMAGES), IMAGES), "nested"),
         ((IMAGES, None), "'second' does not fit"),
+        ((None, IMAGES), "'first' does not fit"),
         ((IMAGES, IMAGES, -1), "'max_displacement' does not fit"),
         ((IMAGES, IMAGES, 10**6), "from 0 to 1,024"),
         ((IMAGES, IMAGES, 4.0), "4.0"),
         ((IMAGES, IMAGES, 4, 0), "'stride' does not fit"),
+        ((IMAGES, IMAGES, 4, 2**31), "'stride' does not fit"),
         ((IMAGES, IMAGES, 4, True), "True"),
+        ((IMAGES, IMAGES, True, True), "'max_displacement' does not fit"),
     ],
 )
 def test_what_does_not_fit_is_refused(arguments, message):
     with pytest.raises(cukiln.ArgumentError, match=re.escape(message)):
         correlation(*arguments)
+
+
+def test_parameters_and_numpy_settings_give_what_plain_ones_do(device):
+    plain = [torch.randn(1, 3, 5, 6, device=device, requires_grad=True) for _ in range(2)]
+    parameters = [torch.nn.Parameter(tensor.detach()) for tensor in plain]
+    outs = correlation(*plain, 2, 2), correlation(*parameters, np.int64(2), np.int32(2))
+    assert torch.equal(*outs)
+    gradients = torch.autograd.grad(outs, plain + parameters, outs)
+    assert all(map(torch.equal, gradients[:2], gradients[2:]))
 
 
 def test_transforms_that_it_lacks_are_named():

@@ -73,6 +73,15 @@ def test_one_compiled_graph_trains_at_every_shape(device, r, s):
     assert counter.frame_count == 1
 
 
+def test_a_compiled_function_launches_the_eager_kernel_and_not_that_for_any_dtype(device):
+    inputs, instances = pair(EXAMPLE, device), cukiln.ops._launches.module._native.instances
+    expected = correlation(*inputs, 2, 5)
+    known = len(instances())
+    compiled = torch.compile(lambda: correlation(*inputs, 2, 5), fullgraph=True, backend="eager")
+    assert torch.equal(compiled(), expected)
+    assert len(instances()) == known
+
+
 def test_a_compiled_function_takes_one_tensor_twice_and_autocast(device):
     def model(x):
         with torch.autocast(device.type, torch.float16):
