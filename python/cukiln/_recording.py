@@ -55,15 +55,21 @@ class _Node:
         if _jit.is_tracing() and _jit.is_size(value):
             return self._traced_size(value)
         if isinstance(value, torch.SymInt):
-            # AOTInductor fails an assertion where it must copy a written tensor whose number of
-            # elements is among the node's inputs. It does not know that number's negative.
-            negated = torch.compiler.is_exporting()
-            self.sizes.append(-value if negated else value)
-            return _native.Input.size(len(self.sizes) - 1, negated, 1)
+            return self._symbolic_size(value)
         if isinstance(value, torch.Tensor):
             self.reads.append(value)
             return _native.Input.read(len(self.reads) - 1, None)
         return value
+
+    def _symbolic_size(self, size: Any) -> _native.Input:
+        from torch.fx.experimental.symbolic_shapes import statically_known_true  # A slow import.
+
+        # Inductor fails an assertion where it must copy a written tensor whose number of elements
+        # is among the node's inputs. It does not know that number's negative. Any other int stays
+        # as it is, since the lowest has no negative.
+        negated = statically_known_true(size >= 0)
+        self.sizes.append(-size if negated else size)
+        return _native.Input.size(len(self.sizes) - 1, negated, 1)
 
     def _traced_size(self, size: torch.Tensor) -> _native.Input:
         """What the operator can work out from its own tensors saves TorchScript a node each."""

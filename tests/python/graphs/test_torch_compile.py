@@ -3,6 +3,7 @@ import torch
 from torch._dynamo.testing import CompileCounterWithBackend
 from torch._inductor.utils import run_and_get_code
 
+import cukiln
 from graph_cases import Affine, Scale, in_order, inputs, mod, simple
 from samples import add, plus
 
@@ -22,6 +23,38 @@ def test_backward_goes_through_a_function(device, backend):
         out = run(x)
         torch.testing.assert_close(out, 3 * x.sin() + 1)
         torch.testing.assert_close(torch.autograd.grad(out.sum(), x)[0], 3 * x.cos())
+
+
+def test_two_gradients_may_start_as_zeros_with_one_dynamic_size(device):
+    # The compiler merges the two, and so must copy one for the launch.
+    class Weighted(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, a, b):
+            return 2 * a + b
+
+        @staticmethod
+        def backward(ctx, grad):
+            grad, n = grad.contiguous(), grad.numel()
+            of_a, of_b = torch.zeros_like(grad), torch.zeros_like(grad)
+            add.over(n)(of_a, grad, grad, n)
+            add.over(n)(of_b, of_b, grad, n)
+            return of_a, of_b
+
+    run = torch.compile(lambda a, b: Weighted.apply(a, b), fullgraph=True)
+    for rows in (3, 50):
+        a, b = (x.requires_grad_() for x in inputs(rows, device))
+        grad = torch.randn_like(a)
+        torch.testing.assert_close(torch.autograd.grad(run(a, b), (a, b), grad), (2 * grad, grad))
+
+
+@pytest.mark.parametrize("backend", ["aot_eager", "inductor"])
+def test_an_int_that_changes_keeps_all_its_bits(device, backend):
+    store = cukiln.kernel("__global__ void store(int64_t* x, int64_t value) { *x = value; }")
+    run = torch.compile(lambda x, value: store[1, 1](x, value), fullgraph=True, backend=backend)
+    x = torch.zeros(1, dtype=torch.int64, device=device)
+    for value in (2, 3, 2**62 + 5, 2**63 - 1, -7, 1 - 2**63, -(2**63)):
+        run(x, value)
+        assert x.item() == value
 
 
 def test_a_float_that_changes_does_not_compile_again(device):
