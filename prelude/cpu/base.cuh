@@ -21,6 +21,9 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #ifdef __clang__
 // Clang's `flatten` does not see through the kernel's address.
 #define __global__ __attribute__((always_inline))
+#elif defined(CUKILN_CHECKED)
+// The compiler knows a local array's size only in the function that declares it.
+#define __global__ __attribute__((flatten))
 #else
 #define __global__
 #endif
@@ -32,11 +35,12 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 // An operating-system thread runs one block at a time. Kernels cast shared arrays to wider types.
 #ifdef CUKILN_CHECKED
 #define __shared__ __attribute__((aligned(::cukiln::cpu::kSharedSpacing))) thread_local
+#define __noinline__
 #else
 #define __shared__ __attribute__((aligned(128))) thread_local
+#define __noinline__ __attribute__((noinline))
 #endif
 #define __forceinline__ inline
-#define __noinline__ __attribute__((noinline))
 #define __inline_hint__
 #define __launch_bounds__(...)
 #define __maxnreg__(...)

@@ -125,6 +125,8 @@ CUKILN_HOOK(void, __ubsan_handle_type_mismatch_v1, (const Mismatch* what, Word a
             at % (1ull << what->log_alignment) != 0
                 ? CUKILN_CALL(misaligned, at, 1ull << what->log_alignment)
                 : CUKILN_CALL(event, Event::kOverrun, at));
+// An overrun that nothing else saw. The function must not return: its saved registers may be lost.
+CUKILN_HOOK(void, __stack_chk_fail, (), fail("a write past the end of a local array"));
 CUKILN_HOOK(void, __ubsan_handle_divrem_overflow, (),
             CUKILN_CALL(event, Event::kDivisionByZero, 0));
 

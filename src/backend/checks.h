@@ -65,6 +65,8 @@ struct Finding {
   enum class Kind : std::uint8_t {
     /// An access to memory that the kernel was not given, or not for writing.
     kStray,
+    /// An access outside a variable on a CPU thread's stack.
+    kOverrun,
     kMisaligned,
     /// An index of a view or an accessor, whose data is at `address`.
     kIndex,

@@ -1,5 +1,7 @@
 #include "runtime/findings.h"
 
+#include <utility>
+
 #include "backend/extent.h"
 #include "runtime/diagnostics.h"
 #include "signature/layout.h"
@@ -43,7 +45,13 @@ class Describer {
     if (finding_.parameter || finding_.array) return finding_.parameter;
     const std::vector<Region>& tensors = launch_.checks.tensors;
     std::optional<std::size_t> nearest;
-    const auto distance = [&](std::size_t at) { return tensors[at].distance_to(finding_.address); };
+    // A write that misses all tensors was hardly meant for one that is only read.
+    const bool is_stray_write =
+        finding_.kind == Kind::kStray && finding_.act.writes && finding_.address >= kNullPages;
+    const auto distance = [&](std::size_t at) {
+      const std::uintptr_t bytes = tensors[at].distance_to(finding_.address);
+      return std::pair(is_stray_write && bytes != 0 && !tensors[at].is_writable, bytes);
+    };
     for (std::size_t index = 0; index < tensors.size(); ++index) {
       if (!launch_.signature.parameters[index].takes_tensor()) continue;
       if (!nearest || distance(index) < distance(*nearest)) nearest = index;
@@ -101,6 +109,9 @@ class Describer {
   Explanation explanation() const {
     switch (finding_.kind) {
       case Kind::kStray: return stray();
+      case Kind::kOverrun:
+        return {"an access outside a local variable", "an index within the array's declared size",
+                "one beyond that", "check the index, or make the array larger"};
       case Kind::kMisaligned:
         return {concat("a misaligned access to ", subject()),
                 concat("an address that is a multiple of ", finding_.bytes),
@@ -136,9 +147,11 @@ class Describer {
               "pass a tensor, or test the pointer in the kernel"};
     }
     if (meant.holds(finding_.address, finding_.bytes)) {
-      return {concat("a write to ", subject(), ", which is read-only"),
-              "only reads, as it is const or writes= leaves it out", position(),
-              "take away its const, and name it in any writes=; or do not write it"};
+      return {
+          concat("a write to ", subject(), ", which is read-only,"),
+          "only reads, as it is const or writes= leaves it out", position(),
+          "check the pointer and the index; if the write is meant, take away the const and name "
+          "the argument in any writes="};
     }
     const bool is_before = static_cast<std::int64_t>(finding_.address - meant.begin) < 0;
     const bool is_dynamic = finding_.text == kDynamicSharedMemory && !is_before;

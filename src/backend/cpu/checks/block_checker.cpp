@@ -29,8 +29,12 @@ void BlockChecker::begin(const Frame* frame, cpu::Context& context) {
 
 bool BlockChecker::access(const Frame* frame, std::uintptr_t address, std::size_t bytes,
                           unsigned access) {
-  if (bytes == 0 || is_on_stack(frame, address, bytes)) return true;
+  if (bytes == 0) return true;
   const bool writes = (access & cpu::kWrites) != 0;
+  if (is_on_stack(frame, address, bytes)) {
+    return !writes || !holds_a_frame(frame, {address, bytes}) ||
+           found(frame, {.kind = Kind::kOverrun});
+  }
   const Area* area = areas_.find(address, bytes, writes, frame->return_address);
   if (area == nullptr && !access_elsewhere(frame, address, bytes, writes)) return false;
   const Area::Kind kind = area != nullptr ? area->kind : Area::Kind::kInput;
@@ -48,8 +52,19 @@ bool BlockChecker::access(const Frame* frame, std::uintptr_t address, std::size_
                 frame);
 }
 
+// An overrun that the compiler cannot see is stopped here, before it changes a return address.
+bool BlockChecker::holds_a_frame(const Frame* frame, Region region) const {
+  for (; frame != nullptr; frame = caller_of(frame)) {
+    const Region record = Region::at(frame, sizeof(Frame), false);
+    if (region.begin < record.end()) return record.begin < region.end();
+  }
+  return false;
+}
+
 bool BlockChecker::access_elsewhere(const Frame* frame, std::uintptr_t address, std::size_t bytes,
                                     bool writes) {
+  if (Region{thread_->stack_end, sizeof(Frame)}.holds(address))
+    return found(frame, {.kind = Kind::kOverrun});
   // An atomic on a smaller type is most often a loop that swaps the whole word around it.
   if (bytes == 4 && address % 4 == 0 && inspection_->image().program().polls() &&
       (areas_.find(address, 1, writes, 0) != nullptr ||
@@ -78,8 +93,7 @@ bool BlockChecker::event(const Frame* frame, Event event, std::uint64_t value) {
       return found(frame, {.kind = Kind::kStop, .text = "an integer division by zero"});
     case Event::kOverrun:
       // The access that follows tells more, of all but the stack.
-      return !is_on_stack(frame, value) ||
-             found(frame, {.kind = Kind::kStop, .text = "an access outside a local variable"});
+      return !is_on_stack(frame, value) || found(frame, {.kind = Kind::kOverrun});
     default: return true;
   }
 }
@@ -141,13 +155,17 @@ Dim3 BlockChecker::position_of(unsigned rank) const {
   return {rank % x, rank / x % y, rank / x / y};
 }
 
+const Frame* BlockChecker::caller_of(const Frame* frame) const {
+  const auto caller = reinterpret_cast<std::uintptr_t>(frame->caller);
+  return is_on_stack(frame + 1, caller, sizeof(Frame)) ? frame->caller : nullptr;
+}
+
 Calls BlockChecker::calls_from(const Frame* frame) const {
   Calls calls{};
   for (std::uintptr_t& call : calls) {
     call = frame->return_address;
-    if (!is_on_stack(frame + 1, reinterpret_cast<std::uintptr_t>(frame->caller), sizeof(Frame)))
-      break;
-    frame = frame->caller;
+    frame = caller_of(frame);
+    if (frame == nullptr) break;
   }
   return calls;
 }

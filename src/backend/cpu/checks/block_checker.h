@@ -56,8 +56,11 @@ class BlockChecker {
 
   unsigned rank() const { return static_cast<unsigned>(thread_ - threads_.data()); }
   Dim3 position_of(unsigned rank) const;
+  /// Null at the end of the thread's stack.
+  const Frame* caller_of(const Frame* frame) const;
   Calls calls_from(const Frame* frame) const;
 
+  bool holds_a_frame(const Frame* frame, Region region) const;
   bool access_elsewhere(const Frame* frame, std::uintptr_t address, std::size_t bytes, bool writes);
   bool has_no(const std::optional<Races::Race>& race, const Frame* frame = nullptr);
   bool arrive(const Frame* frame);

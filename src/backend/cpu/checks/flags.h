@@ -11,7 +11,7 @@ namespace cukiln::detail {
 inline std::string checked_flags(bool is_clang) {
   return concat(
       " -O1 -gdwarf-4 -g1 -fno-omit-frame-pointer -fno-optimize-sibling-calls -fdata-sections"
-      " -fsanitize=thread,alignment,object-size,integer-divide-by-zero"
+      " -fsanitize=thread,alignment,object-size,integer-divide-by-zero -fstack-protector-strong"
       " -fno-builtin-memcpy -fno-builtin-memset -Wl,--sort-section=alignment"
       " -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=malloc,--wrap=free",
       // With clang, the last two keep each access at a line of its own.
