@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "backend/cuda/nvrtc.h"
 #include "commands/specialization.h"
 #include "cukiln/error.h"
 #include "runtime/diagnostics.h"
@@ -150,8 +151,11 @@ CheckTotals check_module(const Module& module, const std::vector<std::string>& a
                                "pass the files that define the kernels"));
   }
   std::vector<Target> targets;
-  for (const std::string& arch : archs)
+  for (const std::string& arch : archs) {
     targets.push_back(arch == "cpu" ? cpu_backend().target(Device::cpu()) : cuda_target(arch));
+    // Else it would pass for a template's failure with float32, which leaves that unchecked.
+    if (arch != "cpu") cuda::require_supported(targets.back());
+  }
   std::vector<Specialization> sets;
   for (const std::string& text : specializations)
     require_known_names(module, sets.emplace_back(parse_specialization(text)));

@@ -72,8 +72,12 @@ Compiled compile(const Recipe& recipe, const Unit& unit, const std::string& name
   try {
     return backend_for(unit.target.type).compile(unit);
   } catch (const CompileFailure& failure) {
-    throw CompileError(concat(name, " does not compile for ", unit.target.arch, ":\n",
-                              with_source_lines(failure.log, recipe)));
+    const std::string log = with_source_lines(failure.log, recipe);
+    const bool misfit = name.ends_with('>') && log.starts_with("<template arguments>");
+    throw CompileError(concat(name, " does not compile for ", unit.target.arch, ":\n", log,
+                              misfit ? "\nCheck each template argument against its parameter's "
+                                       "kind, type and constraints."
+                                     : ""));
   }
 }
 

@@ -107,6 +107,7 @@ def test_check_leaves_unchecked_a_type_that_is_plainly_not_float32(command):
     status, text = command("check", "traits.cu")
     assert "unchecked: a<float> for sm_90\n  it fails with float32 for Traits: give" in text
     assert "it fails with float32 for Op: give" in text
+    assert command("check", "traits.cu", "--arch", "sm_12")[1].count("unchecked") == 0
     assert (status, text.splitlines()[-1]) == (0, "1 passed, 2 unchecked, 0 failed")
     status, text = command("check", "traits.cu", "--specialize", "Traits=Wide,Op=Twice")
     assert (status, text.splitlines()[-1]) == (0, "3 passed, 0 unchecked, 0 failed")

@@ -92,6 +92,11 @@ def test_a_template_argument_that_fits_nothing_is_refused(values, named, message
         fill.specialize(*values, **named)
 
 
+def test_an_argument_that_its_parameter_cannot_take_is_pointed_to(device):
+    with pytest.raises(cukiln.CompileError, match=r"(?s)fill<float, 1.5>.*each template argument"):
+        fill.specialize(VALUE="1.5")[1, 1](torch.zeros(2, device=device))
+
+
 def test_a_default_template_argument_may_compare(device):
     k = cukiln.kernel("""
         template <int N, bool SMALL = N < 16, typename T = std::conditional_t<N < 8, char, long>, int K = 100>

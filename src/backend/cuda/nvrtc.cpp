@@ -19,19 +19,6 @@ constexpr const char* kProbe =
     "&cukiln::detail::signature_probe<cukiln::detail::SignatureOf<decltype(cukiln_entry::get())>::"
     "words>";
 
-void require_supported(const Target& target) {
-  const std::vector<int> archs = nvrtc_architectures();
-  const int wanted = target.cuda_arch / 10;
-  if (std::ranges::count(archs, wanted) != 0) return;
-  const bool too_old = !archs.empty() && wanted < archs.front();
-  throw CompileError(
-      explain(concat("NVRTC ", version_text(installed_nvrtc().version), " cannot compile for ",
-                     target.arch),
-              concat("one of sm_", join(archs, ", sm_")), target.arch,
-              too_old ? "install a PyTorch built for CUDA 12, whose NVRTC knows older GPUs"
-                      : "check the name, or install a PyTorch built for a newer CUDA"));
-}
-
 bool includes_headers(const Unit& unit) {
   return unit.text.find("#include <") != std::string::npos;
 }
@@ -138,6 +125,19 @@ Compiled compile_once(const Unit& unit, std::string_view directives) {
 }
 
 }  // namespace
+
+void require_supported(const Target& target) {
+  const std::vector<int> archs = nvrtc_architectures();
+  const int wanted = target.cuda_arch / 10;
+  if (std::ranges::count(archs, wanted) != 0) return;
+  const bool too_old = !archs.empty() && wanted < archs.front();
+  throw CompileError(
+      explain(concat("NVRTC ", version_text(installed_nvrtc().version), " cannot compile for ",
+                     target.arch),
+              concat("one of sm_", join(archs, ", sm_")), target.arch,
+              too_old ? "install a PyTorch built for CUDA 12, whose NVRTC knows older GPUs"
+                      : "check the name, or install a PyTorch built for a newer CUDA"));
+}
 
 Compiled compile_with_nvrtc(const Unit& unit, std::string_view directives) {
   require_supported(unit.target);

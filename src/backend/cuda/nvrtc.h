@@ -4,6 +4,9 @@
 
 namespace cukiln::detail::cuda {
 
+/// Throws a `CompileError` if the installed NVRTC does not know the target's architecture.
+void require_supported(const Target& target);
+
 /// Compiles `unit` to a cubin, whose `symbols` are the kernel, then the globals. It leaves out
 /// `unit.others`. `directives` come before the text.
 Compiled compile_with_nvrtc(const Unit& unit, std::string_view directives = {});
