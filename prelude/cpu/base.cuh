@@ -21,9 +21,6 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #ifdef __clang__
 // Clang's `flatten` does not see through the kernel's address.
 #define __global__ __attribute__((always_inline))
-#elif defined(CUKILN_CHECKED)
-// The compiler knows a local array's size only in the function that declares it.
-#define __global__ __attribute__((flatten))
 #else
 #define __global__
 #endif
@@ -35,7 +32,7 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 // An operating-system thread runs one block at a time. Kernels cast shared arrays to wider types.
 #ifdef CUKILN_CHECKED
 #define __shared__ __attribute__((aligned(::cukiln::cpu::kSharedSpacing))) thread_local
-#define __noinline__
+#define __noinline__  // Only inlining shows a helper the size of its caller's array.
 #else
 #define __shared__ __attribute__((aligned(128))) thread_local
 #define __noinline__ __attribute__((noinline))

@@ -19,8 +19,10 @@ inline std::string checked_flags(bool is_clang) {
                  " -mllvm -tsan-instrument-read-before-write"
                  " -mllvm -simplifycfg-sink-common=false -mllvm -enable-tail-merge=false"
                // The first fuses multiply-adds as -O3 does. The next two would add accesses that
-               // the source does not make.
+               // the source does not make. Inlining shows a helper the size of its caller's array.
                : " -fexpensive-optimizations -fno-tree-loop-im -fno-ssa-phiopt -Wno-tsan"
+                 " -finline-small-functions -finline-functions -finline-limit=2000"
+                 " --param=large-function-insns=10000"
                  " --param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1");
 }
 
