@@ -17,6 +17,13 @@ std::string text_of(const std::string& field) {
   return decode_base64(std::string_view(field).substr(field.empty() ? 0 : 1)).value_or("");
 }
 
+std::optional<std::size_t> starting_at(std::uintptr_t address, std::span<const Region> tensors) {
+  for (std::size_t index = 0; index < tensors.size(); ++index) {
+    if (tensors[index].size != 0 && tensors[index].begin == address) return index;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string write_site(std::uint32_t site, const Finding& known) {
@@ -29,7 +36,7 @@ std::string write_site(std::uint32_t site, const Finding& known) {
   return text + '\n';
 }
 
-Finding read_finding(std::string_view ptx, const Report& report) {
+Finding read_finding(std::string_view ptx, const Report& report, std::span<const Region> tensors) {
   const std::string start = start_of(report.site);
   ptx.remove_prefix(std::min(ptx.find(start), ptx.size()));
   if (ptx.empty()) return {.kind = Finding::Kind::kStop, .text = "a write to debug mode's memory"};
@@ -50,6 +57,7 @@ Finding read_finding(std::string_view ptx, const Report& report) {
   finding.kind = static_cast<Finding::Kind>(kind);
   finding.text = text_of(field);
   if (parameter != 0) finding.parameter = parameter - 1;
+  if (finding.parameter == kTensorOfChild) finding.parameter = starting_at(first, tensors);
   if (is_array) finding.array = Region{first, second, true};
   for (int number = 0; fields >> field >> number;)
     finding.act.lines.push_back({text_of(field), number});

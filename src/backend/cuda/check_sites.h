@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -31,10 +32,13 @@ struct Report {
   std::array<std::uint64_t, 3> values;
 };
 
+/// A check's `parameter` in a child kernel, where only the reported start tells the tensor.
+inline constexpr std::size_t kTensorOfChild = 1 << 20;
+
 /// A comment that keeps, with the PTX and so in the cache, what a check knows before it fails.
 std::string write_site(std::uint32_t site, const Finding& known);
 
 /// The finding that `report` means, by the comments in `ptx`.
-Finding read_finding(std::string_view ptx, const Report& report);
+Finding read_finding(std::string_view ptx, const Report& report, std::span<const Region> tensors);
 
 }  // namespace cukiln::detail::cuda

@@ -60,7 +60,7 @@ class CheckedProgram final : public Program {
     if (report.site == 0) return gpu_.children().check();
     const Report cleared{};
     gpu_.copy(report_.address, &cleared, sizeof cleared);
-    throw read_finding(ptx_, report);
+    throw read_finding(ptx_, report, launch.checks->tensors);
   }
 
   Global global(std::size_t index) const override { return program_->global(index); }

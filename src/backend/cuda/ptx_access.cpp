@@ -84,7 +84,7 @@ std::string AccessChecks::load_bounds(const Origin& origin, std::string_view spa
 }
 
 void AccessChecks::name_origin(const Origin& origin, Finding& known) const {
-  known.parameter = origin.tensor;
+  known.parameter = origin.child_parameter.empty() ? origin.tensor : kTensorOfChild;
   const Variable* variable = module_.find(function_, origin.variable);
   if (variable == nullptr) return;
   const std::string_view space = variable->space;

@@ -95,6 +95,23 @@ def test_a_stray_write_is_not_blamed_on_an_input_that_lies_nearer(device, row):
         kernel[1, 1](memory[:64], memory[1024:1056], row)
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("to[64] = 1;", "a write past the end of argument 1 'out'"),
+        ("*to = from[-1];", "a read before the start of argument 2 'x'"),
+        ("const_cast<float*>(from)[0] = 1;", "a write to argument 2 'x', which is read-only"),
+    ],
+)
+def test_a_childs_fault_names_its_own_tensor_and_not_the_one_beside_it(statement, message):
+    kernel = cukiln.module(f"""
+        __global__ void child(float* to, const float* from) {{ {statement} }}
+        __global__ void parent(float* out, const float* x) {{ child<<<1, 1>>>(out, x); }}""").parent
+    with pytest.raises(cukiln.LaunchError, match=message), cukiln.debug():
+        kernel[1, 1](*torch.zeros(2, 64, device="cuda"))
+
+
 @pytest.mark.parametrize(
     "body",
     [
