@@ -15,7 +15,7 @@ PYTEST := -m pytest -n auto --maxprocesses 8
 # What a new PyTorch is most likely to break. The golden files are opened in the last two.
 NEWEST_TESTS := test_import.py test_launch.py test_autograd.py host pytorch graphs test_autotune.py
 
-.PHONY: demo test check oracle newest lint sanitize tsan fuzz clean
+.PHONY: demo test check oracle writes newest lint sanitize tsan fuzz clean
 
 demo:
 	$(PYTHON) tools/prepare.py demo
@@ -41,6 +41,11 @@ check:
 oracle:
 	$(PYTHON) tools/prepare.py test
 	$(IN_VENV) $(BIN)/python $(PYTEST) tests/python/meaning/test_generated.py --programs $(PROGRAMS)
+
+# The tests that are not slow, in debug mode, where a store to a tensor that was found unwritten fails.
+writes:
+	$(PYTHON) tools/prepare.py test
+	$(IN_VENV) $(BIN)/python $(PYTEST) -p found_writes --no-cross-compile -m "not slow" $(PYTEST_FLAGS)
 
 # The same build of cukiln, in a second environment that has the newest PyTorch. Of the slow tests
 # it runs those marked `newest`; NEWEST_MARKS="" runs them all.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import torch
 
-from workload import Loop, Unavailable, source_path
+from workload import CUTLASS, Loop, Unavailable, source_path
 
 
 def find_nvcc() -> str:
@@ -32,7 +32,7 @@ def require_success(status: int, call: str) -> None:
 def build_cubin(source: Path, arch: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         cubin = Path(folder) / "kernel.cubin"
-        options = ["-O3", "-cubin", f"-arch={arch}", "-o", str(cubin)]
+        options = ["-O3", "-cubin", f"-arch={arch}", "-o", str(cubin), f"-I{CUTLASS}"]
         subprocess.run([find_nvcc(), *options, str(source)], check=True)
         return cubin.read_bytes()
 

@@ -10,6 +10,8 @@ Loop = Callable[[int], None]
 
 BLOCK = 256
 EXTENSION_NAME = "cukiln_benchmark_add"
+# Where `make test` installs its headers.
+CUTLASS = Path(__file__).resolve().parents[1] / "build/libraries/cutlass_library/source/include"
 
 
 class WrongResult(Exception):

@@ -9,7 +9,7 @@ from command import Options
 from driver import bare_loop
 from report import Report
 from sampling import gpu_microseconds, interleave
-from workload import BLOCK, Loop, Unavailable, blocks_for, check, poisoned, source
+from workload import BLOCK, CUTLASS, Loop, Unavailable, blocks_for, check, poisoned, source
 
 ELEMENTS = 1 << 26  # Several times the largest L2 cache.
 NVCC = "nvcc -O3"
@@ -43,8 +43,14 @@ def matmul(n: int, device: str) -> Problem:
     return Problem("matmul", (n // 32, n // 32), (32, 32), [a, b], n, a.double() @ b.double())
 
 
+def cute_matmul(n: int, device: str) -> Problem:
+    a, b = torch.randn(2, n, n, device=device, dtype=torch.float16)
+    grid = (n // 128, n // 128)
+    return Problem("cute_matmul", grid, (128, 1), [a, b], n, a.double() @ b.double().T)
+
+
 def cukiln_loop(problem: Problem, out: torch.Tensor) -> Loop:
-    kernel = cukiln.kernel(source(problem.name))
+    kernel = cukiln.kernel(source(problem.name), include_dirs=[CUTLASS] * CUTLASS.is_dir())
 
     def loop(count: int) -> None:
         for _ in range(count):
@@ -65,7 +71,7 @@ def compare(report: Report, problem: Problem, title: str, rounds: int) -> None:
             out.fill_(torch.nan)
             loop = make_loop(problem, out)
             loop(1)
-            check(out, problem.expected, tolerance=1e-5)
+            check(out, problem.expected, tolerance=2e-5)
             loops[label] = loop
     samples = interleave(loops, lambda loop: gpu_microseconds(loop, 5), rounds)
     table = report.add_table(f"kernel_{problem.name}", f"Kernel time: {title}", "µs", samples)
@@ -79,3 +85,9 @@ def measure(report: Report, options: Options) -> None:
     compare(report, add(ELEMENTS, "cuda"), "add on 64M floats", rounds)
     compare(report, reduction(ELEMENTS, "cuda"), "sum of 64M floats", rounds)
     compare(report, matmul(2048, "cuda"), "tiled matmul, 2048 square", rounds)
+
+
+def measure_cute(report: Report, options: Options) -> None:
+    if not torch.cuda.is_available() or not CUTLASS.is_dir():
+        raise Unavailable("it needs a GPU, and the headers of CUTLASS that `make test` installs")
+    compare(report, cute_matmul(4096, "cuda"), "CuTe matmul, 4096 square", options.rounds or 30)

@@ -31,7 +31,6 @@ struct Form {
   std::string note;
 
   bool is_value() const { return kind == Kind::kValue; }
-  bool is_bare() const { return is_value() && !is_referred_to && note.empty(); }
 
   /// For a struct whose one field is an array: whether this stands for the array itself.
   bool skips_braces() const {

@@ -38,11 +38,11 @@ bool repeats_an_offset(std::span<const Dimension> dimensions, std::int64_t span)
   return false;
 }
 
+}  // namespace
+
 std::string as_tuple(std::span<const std::int64_t> values) {
   return concat('(', join(values), values.size() == 1 ? ",)" : ")");
 }
-
-}  // namespace
 
 std::int64_t stride_of(const TensorView& tensor, std::size_t dimension) {
   if (!tensor.strides.empty()) return tensor.strides[dimension];

@@ -39,6 +39,9 @@ bool fits_32_bits(const TensorView& tensor);
 /// Whether two of its indices name one element.
 bool overlaps_itself(const TensorView& tensor);
 
+/// "(4, 3)"
+std::string as_tuple(std::span<const std::int64_t> values);
+
 /// "shape (4, 3)"
 std::string describe_shape(const TensorView& tensor);
 

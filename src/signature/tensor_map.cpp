@@ -15,10 +15,6 @@ bool are_within(const std::vector<std::int64_t>& values, std::int64_t most) {
   return std::ranges::all_of(values, [&](std::int64_t each) { return each >= 1 && each <= most; });
 }
 
-std::string as_tuple(const std::vector<std::int64_t>& values) {
-  return concat('(', join(values), values.size() == 1 ? ",)" : ")");
-}
-
 std::optional<BrokenRule> find_in_layout(const TensorView& tensor) {
   const auto size = static_cast<std::int64_t>(size_of(tensor.dtype));
   const std::size_t last = tensor.sizes.size() - 1;

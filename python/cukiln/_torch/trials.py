@@ -15,10 +15,15 @@ def _as_tensor(array: Any) -> torch.Tensor:
     return array if isinstance(array, torch.Tensor) else torch.from_dlpack(array)  # type: ignore[attr-defined]
 
 
+def _typed(array: Any) -> Any:
+    """DLPack asks for no `dtype` and no `shape`."""
+    return array if hasattr(array, "dtype") and hasattr(array, "shape") else _as_tensor(array)
+
+
 def _is_array(argument: Any) -> bool:
     if isinstance(argument, torch.Tensor):
         return True
-    return hasattr(argument, "__dlpack__") and not getattr(argument.dtype, "names", None)
+    return hasattr(argument, "__dlpack__") and not getattr(_typed(argument).dtype, "names", None)
 
 
 class Copies:
@@ -51,7 +56,7 @@ def hardware(gpu: int) -> str:
 
 def _value(argument: Any, is_number: bool) -> Any:
     if _is_array(argument) and not is_number:
-        return tuple(argument.shape)
+        return tuple(_typed(argument).shape)
     if isinstance(argument, tuple | list):
         return tuple(_value(item, True) for item in argument)
     if argument is None or isinstance(argument, int | float | complex):
@@ -62,7 +67,7 @@ def _value(argument: Any, is_number: bool) -> Any:
 def describe(tuner: _native.Tuner, gpu: int, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     """The key of `TunedKernel.best` for a launch."""
     dtypes = tuple(
-        argument.dtype
+        _typed(argument).dtype
         for index, argument in enumerate(arguments)
         if _is_array(argument) and not tuner.is_number(index)
     )

@@ -80,6 +80,15 @@ def test_any_dlpack_array_runs_on_its_device(device):
     torch.testing.assert_close(out, a + b)
 
 
+def test_a_dlpack_array_can_be_tuned_on(device):
+    a, out = torch.randn(2, 9, device=device)
+    expected = out + a
+    tuned = cukiln.autotune(add, [{"A": 1}, {"A": 2}], key=["out"])
+    tuned[1, 9](Exported(out), Exported(out), Exported(a), 9)
+    torch.testing.assert_close(out, expected)
+    assert list(tuned.best) == [(device, (torch.float32,) * 3, ((9,),))]
+
+
 def test_a_graph_refuses_an_array_but_takes_its_number():
     def model(x, other):
         out = torch.empty_like(x)

@@ -39,6 +39,15 @@ def test_a_record_is_a_vector_or_a_struct(device):
     assert out.item() == 121
 
 
+def test_the_old_names_of_pythons_numbers_are_there(device):
+    out = poisoned(1, device=device)
+    kernel = cupy.RawKernel(
+        'extern "C" __global__ void f(float* o, int n, float s) { *o = n * s; }', "f"
+    )
+    kernel((1,), (1,), (out, cupy.int(3.5), cupy.float("0.5")))
+    assert out.item() == 1.5
+
+
 def test_a_kernel_has_cupys_attributes():
     kernel = cupy.RawKernel('extern "C" __global__ void __launch_bounds__(96) f() {}', "f")
     assert kernel.max_threads_per_block == (96 if torch.cuda.is_available() else 1024)

@@ -18,6 +18,8 @@ _SCALAR_TYPES = (
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
     *("half", "single", "double", "float16", "float32", "float64", "complex64", "complex128"),
 )
+# Before version 11, CuPy had Python's own too.
+_OLD_ALIASES = {kind.__name__: kind for kind in (bool, int, float, complex)}
 
 __all__ = [
     "Program",
@@ -57,6 +59,8 @@ fromDlpack = from_dlpack
 
 
 def __getattr__(name: str) -> Any:
+    if name in _OLD_ALIASES:
+        return _OLD_ALIASES[name]
     if name not in _SCALAR_TYPES:
         _missing.refuse("cupy", name)
     import numpy
