@@ -5,7 +5,6 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 
@@ -16,8 +15,6 @@ from report import Report
 from sampling import gpu_microseconds, interleave
 from workload import Loop, Unavailable, WrongResult, source, source_path
 
-FOLDER = Path(__file__).resolve().parents[2] / "prelude" / "algorithms"
-OUR_HEADERS = f'#include "{FOLDER}/cub.cuh"\n'
 CUB = "CUB, nvcc -O3"
 DEPTH_BITS, TILE_BITS = 32, 13
 
@@ -104,7 +101,7 @@ def measure(report: Report, options: Options) -> None:
         raise Unavailable("there is no GPU")
     major, minor = torch.cuda.get_device_capability()
     builds = {
-        "cukiln": cukiln.module(OUR_HEADERS + source("algorithms")),
+        "cukiln": cukiln.module(source("algorithms")),
         CUB: built_by_nvcc(f"sm_{major}{minor}"),
     }
     for make in (inclusive_sum, sort_pairs):

@@ -1,5 +1,7 @@
 // CUB's device-wide algorithms, for host code. This folder is read as a source's own headers are:
 // both sides see the kernels, and the host alone, which has no __CUDA_ARCH__, the names in `cub`.
+// for: DeviceScan DeviceReduce DeviceRadixSort DeviceSegmented* DeviceSelect DeviceRunLengthEncode
+// for: DoubleBuffer
 #pragma once
 
 // A plain C++ file can hold no kernel.

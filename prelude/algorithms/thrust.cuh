@@ -1,5 +1,9 @@
 // Thrust, called from host code. This folder is read as a source's own headers are: both sides see
 // the kernels, and the host alone, which has no __CUDA_ARCH__, the names in `thrust`.
+// for: device_ptr device_pointer_cast raw_pointer_cast device_vector host_vector device host par*
+// for: copy* count* exclusive_scan inclusive_scan
+// for: fill* for_each gather inner_product lower_bound upper_bound max_element
+// for: min_element reduce* scatter sequence sort* stable_sort* transform* unique
 #pragma once
 
 // A plain C++ file can hold no kernel.

@@ -60,9 +60,32 @@ enum class Kind : int {
   kList,
   kTuple,
   kSlice,
+  /// `items` is a Python object, of which host code can only keep hold.
+  kObject,
+  /// `items` points to an `Instance`.
+  kInstance,
+  /// As an operator's argument: the value that was last emitted.
+  kEmitted,
   // Only a `Type` is one of these.
   kOptional,
   kScalar,
+  kGenerator,
+};
+
+/// A class or an enum that a source binds.
+struct Class {
+  const char* (*mangled)();
+  /// Python's class for it, once it is bound.
+  void* object;
+};
+
+/// A C++ object in Python's hands. Emitting one hands `owner` over, for `release`.
+struct Instance {
+  /// Null for one that only cukiln's own Python gets.
+  const Class* kind;
+  void* address;
+  void* owner;
+  void (*release)(void* owner);
 };
 
 /// An argument or a result. It owns nothing.
@@ -86,6 +109,8 @@ struct Type {
   long size;
   /// One for each item of a tuple; one for a list or an optional.
   const Type* const* items;
+  /// Of an instance.
+  const Class* bound;
 };
 
 /// An `aten` overload, such as "aten::sum.dim_IntList", or one of cukiln's helpers.
@@ -106,7 +131,8 @@ struct Parameter {
   bool converts;
 };
 
-/// A function for Python. `invoke` emits its result, or calls `fail` and returns false.
+/// A function for Python. `invoke` emits its result, or calls `fail` and returns false. The name of
+/// a member has its scope and a dot in front, and one that only cukiln calls starts with `@`.
 struct Function {
   const char* name;
   const char* doc;
@@ -161,6 +187,9 @@ struct Launch {
   unsigned long shared_bytes;
   void* stream;
   bool is_cooperative;
+  bool overlaps;
+  /// Zeros for none.
+  unsigned cluster[3];
 };
 
 /// The host's twin of a `__device__` or `__constant__` variable.
@@ -169,10 +198,32 @@ struct Symbol {
   long source;
   const volatile void* address;
   unsigned long size;
+  /// It is a `__constant__` one.
+  bool is_constant;
   Symbol* next;
 };
 
 enum class Memory : int { kDevice, kPinned, kManaged };
+
+/// A function of one of NVIDIA's libraries.
+struct Foreign {
+  /// "cuda" or "cublas".
+  const char* library;
+  const char* name;
+  void* state;
+};
+
+/// One call of it, which `invoke` makes.
+struct ForeignCall {
+  int (*invoke)(void* function, void* context);
+  void* context;
+  /// The arguments that point to a device's memory, and a bit for each that is written.
+  const void* const* addresses;
+  long count;
+  unsigned long written;
+  /// It does no more than those tell, so that a dry run may leave it out.
+  bool is_described;
+};
 
 struct Host;
 
@@ -195,7 +246,9 @@ struct Runtime {
                       unsigned long bytes, void* stream);
   int (*read_symbol)(Host*, const Symbol*, unsigned long offset, void* to, unsigned long bytes,
                      void* stream);
+  int (*symbol_address)(Host*, const Symbol*, void** address);
   int (*has_streams)(Host*);
+  int (*stream_0)(Host*, void** stream);
   int (*current_stream)(Host*, void** stream, int index);
   int (*create_stream)(Host*, void** stream, unsigned flags);
   int (*destroy_stream)(Host*, void* stream);
@@ -209,6 +262,8 @@ struct Runtime {
   int (*kernel_attribute)(Host*, int* value, int attribute, Kernel*);
   int (*set_kernel_attribute)(Host*, Kernel*, int attribute, int value);
   int (*resident_blocks)(Host*, int* blocks, Kernel*, int threads, unsigned long shared_bytes);
+  /// Returns what the function does. It runs in the context of the current GPU.
+  int (*call_foreign)(Host*, Foreign*, const ForeignCall*);
 };
 
 struct Table {
@@ -221,6 +276,8 @@ struct Table {
   Failure (*note_memory)(Host*, Tensor*);
   /// Its last reference is gone.
   void (*drop)(Host*, Tensor*);
+  /// Adds to the references of a Python object.
+  void (*hold)(Host*, const void* object, int change);
   /// Hands the result to `receive`, unless `type` is null.
   Failure (*call)(Host*, Operator*, const Value* arguments, long count, const Type* type,
                   void (*receive)(void* context, const Value*), void* context);
@@ -228,8 +285,8 @@ struct Table {
   /// Pushes a result. A list or a tuple with no `items` takes the last `count` that were pushed.
   Failure (*emit)(Host*, const Value*);
   Failure (*define)(Host*, const Function*);
-  /// Pops the value of one of the module's attributes.
-  Failure (*define_attribute)(Host*, const char* name);
+  /// Pops a tuple that tells of an attribute, a scope or an operator of the module.
+  Failure (*declare)(Host*);
 
   Failure (*launch)(Host*, Kernel*, const Launch*, void** arguments);
   const Runtime* runtime;

@@ -28,16 +28,36 @@ struct Binder {
   Binder* next;
 };
 
-/// The argument as its parameter takes it, which may be by a reference that is not const.
+/// Tells Python of a part of the module. `_torch/host/bindings.py` reads the words.
+template <class... Words>
+void declare(const Words&... words) {
+  emitted(words...);
+  check(table().declare(host));
+}
+
+/// The argument as its parameter takes it, which may be by a reference that is not const. An object
+/// that Python holds is never moved from.
 template <class Parameter, class T>
-Parameter&& pass(T&& argument) {
-  return static_cast<Parameter&&>(argument);
+std::conditional_t<std::is_lvalue_reference_v<T>, T, Parameter&&> pass(T&& argument) {
+  return static_cast<std::conditional_t<std::is_lvalue_reference_v<T>, T, Parameter&&>>(argument);
+}
+
+/// Python would share such an object with its owner, which only pybind11 keeps track of.
+template <class Result>
+constexpr bool refers_to_instance() {
+  using Target = std::remove_cv_t<std::remove_pointer_t<std::remove_reference_t<Result>>>;
+  if constexpr (std::is_class_v<Target> && !std::is_same_v<Target, std::remove_cv_t<Result>> &&
+                kIsPassable<Target>) {
+    return Convert<Target>::type.kind == Kind::kInstance;
+  }
+  return false;
 }
 
 template <class Result, class... Parameters>
 struct Signature {
-  static constexpr bool kIsPassable = (cukiln::host::kIsPassable<std::decay_t<Result>> && ... &&
-                                       cukiln::host::kIsPassable<std::decay_t<Parameters>>);
+  static constexpr bool kIsPassable =
+      !refers_to_instance<Result>() && (cukiln::host::kIsPassable<std::decay_t<Result>> && ... &&
+                                        cukiln::host::kIsPassable<std::decay_t<Parameters>>);
 
   template <class Callable, size_t... I>
   static bool invoke(void* callable, const Value* arguments) {
@@ -96,6 +116,16 @@ bool guarded(Work work) {
     report_exception();
     return false;
   }
+}
+
+/// Defines a function that only cukiln's own Python calls.
+template <class Callable>
+void define_hidden(const char* name, Callable callable) {
+  using Signature = decltype(signature_of(callable));
+  static_assert(Signature::kIsPassable, "it takes or returns a type that cukiln cannot pass");
+  if constexpr (Signature::kIsPassable)
+    Signature::define(name, std::move(callable), "", nullptr, true,
+                      std::make_index_sequence<Signature::kCount>());
 }
 
 /// For a source that binds nothing: defines a function, if Python can pass its types.

@@ -1,13 +1,58 @@
 // The calls of CUDA's runtime that take a kernel by its address.
-// when: cudaFunc* cudaLaunch* cudaOccupancy* cudaSharedmem*
+// when: cudaFunc* cudaLaunch* cudaOccupancy* cudaSharedmem* cudaSharedMem* cudaDeviceSetCache*
+// when: cudaDeviceSetShared*
 #pragma once
 
-#include "cuda_errors.h"
+#include "cuda_devices.h"
 
 /// The codes are the driver's too.
 enum cudaFuncAttribute {
   cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
   cudaFuncAttributePreferredSharedMemoryCarveout = 9,
+  cudaFuncAttributeNonPortableClusterSizeAllowed = 14,
+};
+
+enum cudaFuncCache {
+  cudaFuncCachePreferNone,
+  cudaFuncCachePreferShared,
+  cudaFuncCachePreferL1,
+  cudaFuncCachePreferEqual,
+};
+
+enum cudaSharedMemConfig {
+  cudaSharedMemBankSizeDefault,
+  cudaSharedMemBankSizeFourByte,
+  cudaSharedMemBankSizeEightByte,
+};
+
+enum cudaLaunchAttributeID {
+  cudaLaunchAttributeIgnore = 0,
+  cudaLaunchAttributeCooperative = 2,
+  cudaLaunchAttributeClusterDimension = 4,
+  cudaLaunchAttributeProgrammaticStreamSerialization = 6,
+};
+
+union cudaLaunchAttributeValue {
+  int cooperative;
+  struct {
+    unsigned x, y, z;
+  } clusterDim;
+  int programmaticStreamSerializationAllowed;
+};
+
+/// With the padding of CUDA's, which a list in braces has to get past too.
+struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  char pad[4];
+  cudaLaunchAttributeValue val;
+};
+
+struct cudaLaunchConfig_t {
+  dim3 gridDim, blockDim;
+  size_t dynamicSmemBytes;
+  cudaStream_t stream;
+  cudaLaunchAttribute* attrs;
+  unsigned numAttrs;
 };
 
 enum cudaSharedCarveout {
@@ -25,7 +70,11 @@ namespace cukiln::host {
 
 template <class T>
 abi::Kernel* kernel_at(T* address) {
-  abi::Kernel* kernel = first_of<abi::Kernel>;
+  // A library may have hundreds, and a call asks for one several times.
+  static thread_local abi::Kernel* recent[64];
+  abi::Kernel*& kernel = recent[uintptr_t(address) / 16 % 64];
+  if (kernel != nullptr && kernel->address() == (const void*)address) return kernel;
+  kernel = first_of<abi::Kernel>;
   while (kernel != nullptr && kernel->address() != (const void*)address) kernel = kernel->next;
   return kernel;
 }
@@ -33,7 +82,7 @@ abi::Kernel* kernel_at(T* address) {
 inline cudaError_t launch(abi::Kernel* kernel, Configuration&& configuration, void** arguments,
                           bool is_cooperative) {
   if (kernel == nullptr) return noted(cudaErrorInvalidDeviceFunction);
-  configuration.launch.is_cooperative = is_cooperative;
+  configuration.launch.is_cooperative |= is_cooperative;
   Configuration::run(*kernel, arguments);
   return cudaSuccess;
 }
@@ -52,6 +101,30 @@ cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void**
                                         size_t shared_bytes = 0, cudaStream_t stream = nullptr) {
   return cukiln::host::launch(cukiln::host::kernel_at(kernel), {grid, block, shared_bytes, stream},
                               arguments, true);
+}
+
+inline cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                       void** arguments) {
+  cukiln::host::Configuration made(config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                                   config->stream);
+  for (const cudaLaunchAttribute& each : c10::ArrayRef(config->attrs, config->numAttrs)) {
+    if (each.id == cudaLaunchAttributeCooperative)
+      made.launch.is_cooperative = each.val.cooperative != 0;
+    if (each.id == cudaLaunchAttributeProgrammaticStreamSerialization)
+      made.launch.overlaps = each.val.programmaticStreamSerializationAllowed != 0;
+    if (each.id == cudaLaunchAttributeClusterDimension)
+      memcpy(made.launch.cluster, &each.val.clusterDim, sizeof made.launch.cluster);
+  }
+  return cukiln::host::launch(cukiln::host::kernel_at(kernel), std::move(made), arguments, false);
+}
+
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               Arguments&&... arguments) {
+  return [&](Parameters... converted) {
+    void* addresses[] = {(void*)__builtin_addressof(converted)..., nullptr};
+    return cudaLaunchKernelExC(config, (const void*)kernel, addresses);
+  }(std::forward<Arguments>(arguments)...);
 }
 
 template <class T>
@@ -77,4 +150,44 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T* kernel
                                                           size_t shared_bytes) {
   return CUKILN_RUNTIME(resident_blocks, blocks, cukiln::host::kernel_at(kernel), threads,
                         shared_bytes);
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid, int* block, T* kernel,
+                                               size_t shared_bytes = 0, int limit = 0) {
+  int index = 0, multiprocessors = 0, most = 0;
+  cudaFuncAttributes attributes;
+  if (cudaError_t error = cudaFuncGetAttributes(&attributes, kernel)) return error;
+  cudaGetDevice(&index);
+  cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, index);
+  if (limit <= 0 || limit > attributes.maxThreadsPerBlock) limit = attributes.maxThreadsPerBlock;
+  *grid = *block = 0;
+  // The largest block of those that fill a multiprocessor best.
+  for (int threads = limit; threads > 0; threads = (threads - 1) / 32 * 32) {
+    int blocks = 0;
+    if (cudaError_t error =
+            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes))
+      return error;
+    if (blocks * threads <= most) continue;
+    most = blocks * threads;
+    *grid = blocks * multiprocessors;
+    *block = threads;
+  }
+  return cudaSuccess;
+}
+
+/// Since Volta, this preference is the carve-out.
+template <class T>
+cudaError_t cudaFuncSetCacheConfig(T* kernel, cudaFuncCache wish) {
+  constexpr int kPercent[] = {-1, 100, 0, 50};
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                              kPercent[wish]);
+}
+
+// No result depends on these, and the banks of today's GPUs have one size.
+inline cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) { return cudaSuccess; }
+inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return cudaSuccess; }
+template <class T>
+cudaError_t cudaFuncSetSharedMemConfig(T*, cudaSharedMemConfig) {
+  return cudaSuccess;
 }

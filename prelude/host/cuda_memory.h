@@ -1,5 +1,5 @@
 // CUDA's allocations and copies, those of symbols too.
-// when: cudaMalloc* cudaFree* cudaHostAlloc* cudaMemcpy* cudaMemset*
+// when: cudaMalloc* cudaFree* cudaHostAlloc* cudaMemcpy* cudaMemset* cudaGetSymbol*
 #pragma once
 
 #include "cuda_errors.h"
@@ -27,6 +27,19 @@ cudaError_t cudaMallocHost(T** address, size_t bytes) {
 }
 inline cudaError_t cudaFree(void* address) { return CUKILN_RUNTIME(release, address); }
 inline cudaError_t cudaFreeHost(void* address) { return cudaFree(address); }
+
+#define cudaHostAllocDefault 0x00
+#define cudaHostAllocPortable 0x01
+template <class T>
+cudaError_t cudaHostAlloc(T** address, size_t bytes, unsigned) {
+  return cudaMallocHost(address, bytes);
+}
+
+template <class T>
+cudaError_t cudaMallocPitch(T** address, size_t* pitch, size_t width, size_t height) {
+  *pitch = (width + 511) / 512 * 512;
+  return cudaMalloc(address, *pitch * height);
+}
 
 inline cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
   return CUKILN_RUNTIME(copy, to, from, bytes, nullptr, kind != cudaMemcpyDeviceToDevice);
@@ -79,4 +92,16 @@ template <class T>
 cudaError_t cudaMemcpyFromSymbol(void* to, const T& variable, size_t bytes, size_t offset = 0,
                                  cudaMemcpyKind = cudaMemcpyDeviceToHost) {
   return cudaMemcpyFromSymbolAsync(to, variable, bytes, offset);
+}
+
+template <class T>
+cudaError_t cudaGetSymbolAddress(void** address, const T& variable) {
+  return CUKILN_RUNTIME(symbol_address, cukiln::host::symbol_at(variable), address);
+}
+template <class T>
+cudaError_t cudaGetSymbolSize(size_t* bytes, const T& variable) {
+  const cukiln::abi::Symbol* symbol = cukiln::host::symbol_at(variable);
+  if (symbol == nullptr) return cukiln::host::noted(cudaErrorInvalidSymbol);
+  *bytes = symbol->size;
+  return cudaSuccess;
 }

@@ -70,15 +70,37 @@ inline namespace literals {
 constexpr arg operator""_a(const char* name, size_t) { return arg(name); }
 }  // namespace literals
 
-class module_ {
+/// `py::const_`, which picks a method that is const.
+struct cukiln_const {};
+inline constexpr cukiln_const const_;
+
+template <class... Parameters>
+struct cukiln_overload {
+  template <class Result>
+  constexpr auto operator()(Result (*function)(Parameters...)) const {
+    return function;
+  }
+  template <class Result, class Class>
+  constexpr auto operator()(Result (Class::*method)(Parameters...)) const {
+    return method;
+  }
+  template <class Result, class Class>
+  constexpr auto operator()(Result (Class::*method)(Parameters...) const, cukiln_const) const {
+    return method;
+  }
+};
+template <class... Parameters>
+inline constexpr cukiln_overload<Parameters...> overload_cast;
+
+/// A module or a class, by the path that its members' names start with.
+class cukiln_scope {
   struct Attribute {
     template <class T>
     void operator=(const T& value) const {
-      cukiln::host::Convert<std::decay_t<const T>>::emit(value);
-      cukiln::host::check(cukiln::host::table().define_attribute(cukiln::host::host, name));
+      cukiln::host::declare("attribute", path, value);
     }
 
-    const char* name;
+    std::string path;
   };
 
   template <size_t Count>
@@ -89,39 +111,55 @@ class module_ {
 
     const char* doc = "";
     size_t named = 0;
-    cukiln::abi::Parameter parameters[Count + 1];
+    cukiln::abi::Parameter parameters[Count + 2]{{"self"}};
   };
 
  public:
-  Attribute attr(const char* name) const { return {name}; }
-  Attribute doc() const { return {"__doc__"}; }
+  Attribute attr(const char* name) const { return {cukiln_path + name}; }
+  Attribute doc() const { return attr("__doc__"); }
 
-  template <class Callable, class... Extras>
-  module_& def(const char* name, Callable callable, const Extras&... extras) {
-    return define(false, name, std::move(callable), extras...);
-  }
-  template <class Callable, class... Extras>
-  module_& def(const char* name, cukiln::host::Wrapped<Callable> wrapped, const Extras&... extras) {
-    return define(true, name, std::move(wrapped.callable), extras...);
-  }
+  std::string cukiln_path;
 
- private:
-  template <class Callable, class... Extras>
-  module_& define(bool is_wrapped, const char* name, Callable callable, const Extras&... extras) {
+ protected:
+  /// The first `Selves` parameters have no `py::arg`.
+  template <size_t Selves, class Callable, class... Extras>
+  void define(bool is_wrapped, const std::string& name, Callable callable,
+              const Extras&... extras) const {
     using Signature = decltype(cukiln::host::signature_of(callable));
     constexpr size_t kNamed = (size_t(std::is_same_v<Extras, arg>) + ... + 0);
     static_assert(Signature::kIsPassable,
                   "a bound function takes or returns a type that cukiln cannot pass");
-    static_assert(kNamed == 0 || kNamed == Signature::kCount,
+    static_assert(kNamed == 0 || Selves + kNamed == Signature::kCount,
                   "a bound function needs one py::arg for each parameter, or none");
     if constexpr (Signature::kIsPassable) {
-      Notes<kNamed> notes;
+      Notes<kNamed> notes{"", Selves};
       (notes.add(extras), ...);
-      Signature::define(name, std::move(callable), notes.doc,
+      Signature::define((cukiln_path + name).c_str(), std::move(callable), notes.doc,
                         kNamed != 0 ? notes.parameters : nullptr, is_wrapped,
                         std::make_index_sequence<Signature::kCount>());
     }
+  }
+};
+
+class module_ : public cukiln_scope {
+ public:
+  template <class Callable, class... Extras>
+  module_& def(const char* name, Callable callable, const Extras&... extras) {
+    define<0>(false, name, std::move(callable), extras...);
     return *this;
+  }
+  template <class Callable, class... Extras>
+  module_& def(const char* name, cukiln::host::Wrapped<Callable> wrapped, const Extras&... extras) {
+    define<0>(true, name, std::move(wrapped.callable), extras...);
+    return *this;
+  }
+
+  module_ def_submodule(const char* name, const char* text = nullptr) const {
+    module_ inner;
+    inner.cukiln_path = cukiln_path + name + '.';
+    cukiln::host::declare("module", cukiln_path + name);
+    inner.doc() = text;
+    return inner;
   }
 };
 

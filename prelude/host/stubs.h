@@ -82,7 +82,7 @@ void run_stub(const Parameters&... arguments) {
     static const void* address() { return reinterpret_cast<const void*>(__VA_ARGS__); } \
   };
 
-#define CUKILN_SYMBOL(number, qualified, source, variable)                          \
-  static ::cukiln::abi::Symbol cukiln_symbol_##number{qualified, source, &variable, \
-                                                      sizeof variable};             \
+#define CUKILN_SYMBOL(number, qualified, source, variable, is_constant)              \
+  static ::cukiln::abi::Symbol cukiln_symbol_##number{qualified, source, &variable,  \
+                                                      sizeof variable, is_constant}; \
   static const bool cukiln_listed_##number = ::cukiln::host::enlist(cukiln_symbol_##number);

@@ -6,6 +6,8 @@
 namespace at {
 
 struct Context {
+  static bool deterministicAlgorithms() { CUKILN_CALL(bool, "is_deterministic", "", false); }
+  static bool allowTF32CuBLAS() { CUKILN_CALL(bool, "allows_tf32", "", false); }
   static void alertNotDeterministic(std::string_view caller) {
     CUKILN_CALL(void, "alert_not_deterministic", "", false, cukiln::host::value_of(caller));
   }

@@ -127,6 +127,21 @@ class Tensor {
                 value_of(format));
   }
 
+  MemoryFormat suggest_memory_format(bool must_be_exact = false) const {
+    if (layout() != kStrided || (dim() != 4 && dim() != 5)) return MemoryFormat::Contiguous;
+    // From the channels, over the other dimensions from the last, to the batch, no stride may fall.
+    int64_t least = 0, exact = 1;
+    for (int64_t step = 0; step < dim(); ++step) {
+      const int64_t at = step == 0 ? 1 : step == dim() - 1 ? 0 : dim() - step;
+      const bool is_unclear = stride(1) == 0 || size(at) == 0 || (at == 0 && least == stride(1));
+      if (is_unclear || stride(at) < least || (must_be_exact && stride(at) != exact))
+        return MemoryFormat::Contiguous;
+      least = stride(at) * size(at);
+      exact *= size(at);
+    }
+    return dim() == 4 ? MemoryFormat::ChannelsLast : MemoryFormat::ChannelsLast3d;
+  }
+
   void* data_ptr() const {
     TORCH_CHECK(defined(), "Cannot access data pointer of Tensor that doesn't have storage");
     if (cukiln_handle->noted != cukiln::host::host->epoch)
@@ -177,6 +192,7 @@ class Tensor {
   CUKILN_QUESTION(bool, is_leaf)
   CUKILN_QUESTION(bool, is_conj)
   CUKILN_QUESTION(bool, is_signed)
+  CUKILN_QUESTION(bool, is_non_overlapping_and_dense)
   CUKILN_QUESTION(Tensor, conj)
   CUKILN_QUESTION(Tensor, data)
   CUKILN_QUESTION(Tensor, cpu)

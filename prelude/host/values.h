@@ -5,16 +5,53 @@
 #include "torch_devices.h"
 #include "torch_scalar.h"
 
-namespace at {
-class Generator {
-  Generator() = default;
-};
-}  // namespace at
-
 namespace cukiln::host {
 
 using abi::Kind;
 using abi::Value;
+
+/// A reference to a Python object, or to none.
+class Object {
+ public:
+  Object() = default;
+  explicit Object(const void* address) : address_(address) { hold(1); }
+  Object(const Object& other) : Object(other.address_) {}
+  Object& operator=(Object other) {
+    std::swap(address_, other.address_);
+    return *this;
+  }
+  ~Object() { hold(-1); }
+
+  const void* address() const { return address_; }
+
+ private:
+  void hold(int change) const {
+    if (address_ != nullptr) table().hold(host, address_, change);
+  }
+
+  const void* address_ = nullptr;
+};
+
+}  // namespace cukiln::host
+
+namespace at {
+
+/// prelude/host/torch_generators.h has what is done with one.
+struct Generator {
+  bool defined() const { return cukiln_object.address() != nullptr; }
+  template <class T>
+  T* get() const {
+    return static_cast<T*>(const_cast<void*>(cukiln_object.address()));
+  }
+  template <class T = void>
+  auto& mutex() const;
+
+  cukiln::host::Object cukiln_object;
+};
+
+}  // namespace at
+
+namespace cukiln::host {
 
 inline Value number(Kind kind, long integer) { return {kind, 0, {integer}}; }
 
@@ -28,7 +65,10 @@ inline Value items(Kind kind, const void* first, size_t count) {
 inline Value value_of(std::nullopt_t) { return {}; }
 inline Value value_of(const Value& value) { return value; }
 inline Value value_of(const at::Tensor& tensor);
-inline Value value_of(const at::Generator&) { return {}; }
+inline Value value_of(const Object& object) {
+  return object.address() != nullptr ? items(Kind::kObject, object.address(), 0) : Value{};
+}
+inline Value value_of(const at::Generator& generator) { return value_of(generator.cukiln_object); }
 inline Value value_of(const c10::Scalar& scalar) { return scalar.cukiln_value; }
 inline Value value_of(c10::ScalarType dtype) { return number(Kind::kDType, long(dtype)); }
 inline Value value_of(c10::Layout layout) { return number(Kind::kLayout, long(layout)); }
@@ -66,9 +106,13 @@ Value value_of(const std::optional<T>& maybe) {
 
 inline void emit(const Value& value) { check(table().emit(host, &value)); }
 
+/// prelude/host/pybind_classes.h fills it in.
+template <class T, class = void>
+struct Bound {};
+
 /// For a type that Python can pass: its `type`, how to make one `from` a value, and `emit`.
 template <class T, class = void>
-struct Convert {};
+struct Convert : Bound<T> {};
 
 template <class T, class = void>
 constexpr bool kIsPassable = false;
@@ -160,6 +204,25 @@ struct Convert<c10::IntArrayRef> : Plain<Kind::kIntegers> {
 };
 
 template <>
+struct Convert<c10::OptionalIntArrayRef> : Compound<Kind::kOptional, 0, c10::IntArrayRef> {
+  static c10::OptionalIntArrayRef from(const Value& value) {
+    if (value.kind == Kind::kNone) return {};
+    return Convert<c10::IntArrayRef>::from(value);
+  }
+  static void emit(c10::OptionalIntArrayRef list) { cukiln::host::emit(value_of(list, 0)); }
+};
+
+template <>
+struct Convert<Object> : Plain<Kind::kObject> {
+  static Object from(const Value& value) { return Object(value.items); }
+};
+
+template <>
+struct Convert<at::Generator> : Plain<Kind::kGenerator> {
+  static at::Generator from(const Value& value) { return {Object(value.items)}; }
+};
+
+template <>
 struct Convert<std::nullopt_t> : Plain<Kind::kNone> {};
 
 template <class T>
@@ -199,6 +262,23 @@ template <class T, size_t N>
 struct Convert<std::array<T, N>, std::enable_if_t<kIsPassable<T>>>
     : ListOf<std::array<T, N>, T, N> {};
 
+/// A list that owns its items, for as long as the call that it is passed to.
+template <class T>
+struct HeldList : private std::vector<T>, c10::ArrayRef<T> {
+  explicit HeldList(std::vector<T> held)
+      : std::vector<T>(std::move(held)),
+        c10::ArrayRef<T>(std::vector<T>::data(), std::vector<T>::size()) {}
+  HeldList(const HeldList&) = delete;
+};
+template <class T>
+struct Convert<c10::ArrayRef<T>, std::enable_if_t<kIsPassable<T> && !std::is_same_v<T, int64_t>>>
+    : Compound<Kind::kList, -1, T> {
+  static HeldList<T> from(const Value& value) {
+    return HeldList<T>(Convert<std::vector<T>>::from(value));
+  }
+  static void emit(c10::ArrayRef<T> list) { Convert<std::vector<T>>::emit(list.vec()); }
+};
+
 template <class Tuple, class Indices, class... T>
 struct TupleOf;
 template <class Tuple, size_t... I, class... T>
@@ -232,6 +312,14 @@ Result call(abi::Operator& op, std::initializer_list<Value> arguments) {
                        &result));
     return result;
   }
+}
+
+/// Emits the values as one tuple, and gives what stands for that among an operator's arguments.
+template <class... T>
+Value emitted(const T&... values) {
+  (Convert<std::decay_t<const T>>::emit(values), ...);
+  emit({Kind::kTuple, sizeof...(T)});
+  return {Kind::kEmitted};
 }
 
 // Calls an operator by its name, the names of its keyword arguments, and whether it mutates.

@@ -12,6 +12,7 @@ from ._kernel import Binary, Kernel
 from ._module import Module, kernel, load, module
 from ._sizes import cdiv
 from ._tensor_map import TensorMap, tensor_map
+from ._torch import calls as _calls
 from ._torch import functional as _functional
 from ._torch import operator as _operator
 from ._trace import trace
@@ -19,6 +20,7 @@ from ._trace import trace
 _native.connect(_hooks)
 _operator.register()
 _functional.register()
+_calls.register()
 
 __version__ = "0.1.0"
 

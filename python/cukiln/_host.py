@@ -10,11 +10,11 @@ from ._errors import ArgumentError, explain
 Function = Callable[..., Any]
 
 
-def connect() -> None:
-    """Kernels alone do not pay for this import."""
-    from ._torch import host
+def members_of(load: Callable[[], _native.HostLibrary]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What a library binds, and the operators that it defines, each by its name."""
+    from . import _host_function  # Kernels alone do not pay for this import.
 
-    _native.connect_host(host)
+    return _host_function.members_of(load())
 
 
 class HostFunctions:
@@ -26,9 +26,12 @@ class HostFunctions:
     def all(self) -> dict[str, Function]:
         with self._lock:
             if self._functions is None:
-                connect()
-                has_any = _native.may_have_function(self._module, "")
-                self._functions = _native.load_host(self._module) if has_any else {}
+                bound: dict[str, Any] = {}
+                operators: dict[str, Any] = {}
+                if _native.may_have_function(self._module, ""):
+                    bound, operators = members_of(lambda: _native.load_host(self._module))
+                callables = {name: each for name, each in bound.items() if callable(each)}
+                self._functions = callables | operators
             return self._functions
 
     def find(self, name: str) -> Function | None:

@@ -6,7 +6,7 @@
 #include "backend/cuda/nvrtc.h"
 #include "commands/specialization.h"
 #include "cukiln/error.h"
-#include "host/build.h"
+#include "host/library.h"
 #include "runtime/kernel_state.h"
 #include "source/host_code.h"
 #include "support/text.h"
@@ -132,9 +132,9 @@ class Checker {
     add({"unchecked", name, target.arch, indented(why)});
   }
 
-  void check_host(const Bundle& bundle, const std::filesystem::path& schemas) {
+  void check_host(const Module& module, const std::filesystem::path& schemas) {
     try {
-      build_host(translate_host(bundle, {.schemas = schemas}), std::array{&bundle});
+      make_host_code(module.shared_state(), {.schemas = schemas}, std::nullopt);
       add({"passed", "host code", "host", ""});
     } catch (const Error& error) {
       add({"failed", "host code", "host", indented(error.what())});
@@ -213,7 +213,7 @@ void check_module(const Module& module, const std::vector<std::string>& archs,
       for (const Specialization& given : sets) checker.check(module, name, given, targets[index]);
     }
   }
-  if (has_host) checker.check_host(bundle, schemas);
+  if (has_host) checker.check_host(module, schemas);
 }
 
 }  // namespace cukiln::detail

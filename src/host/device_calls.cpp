@@ -160,7 +160,8 @@ void add_device_calls(abi::Runtime& calls) {
 const abi::Runtime& runtime_calls() {
   static const abi::Runtime all = [] {
     abi::Runtime calls{};
-    for (const auto add : {add_device_calls, add_memory_calls, add_stream_calls, add_symbol_calls})
+    for (const auto add : {add_device_calls, add_foreign_calls, add_memory_calls, add_stream_calls,
+                           add_symbol_calls})
       add(calls);
     return calls;
   }();

@@ -1,10 +1,9 @@
 #include "host/launch.h"
 
-#include <cstring>
-
 #include "backend/cuda/memory.h"
 #include "backend/extent.h"
 #include "cukiln/error.h"
+#include "host/uses.h"
 #include "runtime/checked_launch.h"
 #include "runtime/debug.h"
 #include "runtime/launch_limits.h"
@@ -13,25 +12,6 @@
 
 namespace cukiln::detail {
 namespace {
-
-std::uintptr_t word_at(const void* argument, std::size_t offset = 0) {
-  std::uintptr_t word = 0;
-  std::memcpy(&word, static_cast<const std::byte*>(argument) + offset, sizeof word);
-  return word;
-}
-
-/// Calls `action` with the index of each argument, and each word in it that may be an address.
-template <typename Action>
-void for_words(const Stub& stub, void** arguments, Action action) {
-  for (std::size_t index = 0; index < stub.layouts().size(); ++index) {
-    const auto [size, alignment] = stub.layouts()[index];
-    for (std::size_t offset = 0; alignment >= sizeof(void*) && offset < size;
-         offset += sizeof(void*)) {
-      if (const std::uintptr_t word = word_at(arguments[index], offset); word >= kNullPages)
-        action(index, word);
-    }
-  }
-}
 
 // NOLINTNEXTLINE(performance-no-int-to-ptr): the word may be one.
 std::optional<cuda::Memory> locate(std::uintptr_t word) {
@@ -42,14 +22,14 @@ Device choose_device(HostLibrary& library, const Stub& stub, void** arguments) {
   if (!library.has_gpu()) return Device::cpu();
   std::optional<Device> found;
   std::size_t unknown = 0;
-  for_words(stub, arguments, [&](std::size_t /*index*/, std::uintptr_t word) {
+  for_words(stub.layouts(), arguments, [&](const Place& /*place*/, std::uintptr_t word) {
     const Block* block = library.memory().find(word);
     if (block == nullptr) ++unknown;
     if (block != nullptr && (!found || found->type == DeviceType::kCpu)) found = block->device;
   });
   // An address may be from an earlier call. Else only the driver knows of it.
   if (unknown != 0 && found.value_or(Device::cpu()).type == DeviceType::kCpu) {
-    for_words(stub, arguments, [&](std::size_t /*index*/, std::uintptr_t word) {
+    for_words(stub.layouts(), arguments, [&](const Place& /*place*/, std::uintptr_t word) {
       const std::optional<cuda::Memory> memory =
           library.memory().find(word) == nullptr ? locate(word) : std::nullopt;
       if (memory) found = Device::cuda(memory->gpu ? *memory->gpu : library.current_gpu());
@@ -62,7 +42,7 @@ void require_no_cpu_tensor(HostLibrary& library, const Variant& variant, void** 
   const Signature& signature = variant.signature;
   for (std::size_t index = 0; index < signature.parameters.size(); ++index) {
     if (!signature.parameters[index].takes_tensor()) continue;
-    const Block* block = library.memory().find(word_at(arguments[index]));
+    const Block* block = library.memory().find(word_at(arguments, {index}));
     // A GPU can read pinned memory.
     if (block == nullptr || block->device.type != DeviceType::kCpu || locate(block->region.begin))
       continue;
@@ -71,6 +51,18 @@ void require_no_cpu_tensor(HostLibrary& library, const Variant& variant, void** 
                 concat("memory on ", to_string(variant.device), ", as other arguments have"),
                 "a tensor on the CPU",
                 "put all tensors on one device; a factory with no options makes one on the CPU"));
+  }
+}
+
+void require_declared_writes(HostLibrary& library, Stub& stub, Device device, void** arguments) {
+  std::vector<Place> places;
+  for_words(stub.layouts(), arguments, [&](const Place& place, std::uintptr_t word) {
+    if (library.memory().find(word) != nullptr) places.push_back(place);
+  });
+  const std::vector<Use>& uses = uses_for(library, stub, device, places);
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    if (uses[index] == Use::kWritten)
+      library.require_writable(word_at(arguments, places[index]), stub.name());
   }
 }
 
@@ -84,12 +76,12 @@ void run_with_checks(HostLibrary& library, const Variant& variant, const Launch&
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     if (!parameters[index].takes_tensor()) {
       checks.values.push_back(Region::at(launch.arguments[index], parameters[index].size, false));
-    } else if (const Block* found = library.memory().find(word_at(launch.arguments[index]))) {
+    } else if (const Block* found = library.memory().find(word_at(launch.arguments, {index}))) {
       const Block& block = blocks.emplace_back(*found);
       checks.tensors[index] = block.region;
       arguments[index] = TensorView{*static_cast<void**>(launch.arguments[index]), block.dtype,
                                     block.device, block.sizes, block.strides};
-    } else if (word_at(launch.arguments[index]) != 0) {
+    } else if (word_at(launch.arguments, {index}) != 0) {
       // Such as a vector's memory. Nothing is known of its bounds.
       checks.tensors[index] = {
           .begin = kNullPages, .size = std::size_t{1} << 62, .is_writable = true};
@@ -108,18 +100,32 @@ const Variant& variant_on(HostLibrary& library, abi::Kernel& kernel, Device devi
   return stub.add(std::move(made));
 }
 
+const std::vector<Use>& uses_for(HostLibrary& library, Stub& stub, Device device,
+                                 const std::vector<Place>& places) {
+  auto key = std::pair(device.type, places);
+  if (const auto known = stub.uses.find(key); known != stub.uses.end()) return known->second;
+  std::vector<Use> uses;
+  library.compile(
+      [&] { uses = uses_at(library.module(), stub.instance(), target_for(device), places); });
+  return stub.uses.try_emplace(std::move(key), std::move(uses)).first->second;
+}
+
+Geometry geometry_of(const Stub& stub, const abi::Launch& launch) {
+  const auto extent = [](const unsigned* sizes) { return Dim3(sizes[0], sizes[1], sizes[2]); };
+  Geometry made{{.grid = extent(launch.grid),
+                 .block = extent(launch.block),
+                 .shared_bytes = static_cast<std::int64_t>(launch.shared_bytes)}};
+  if (volume(extent(launch.cluster)) > 1) made.cluster = extent(launch.cluster);
+  if (check_launch_limits(stub.name(), made.config, made.cluster)) return made;
+  throw LaunchError(explain(concat(stub.name(), "(): the launch failed"),
+                            "a grid that is not empty", as_tuple(made.config.grid),
+                            "return before the launch where there is nothing to do"));
+}
+
 void launch_for_host(HostLibrary& library, abi::Kernel& kernel, const abi::Launch& launch,
                      void** arguments) {
-  const Stub& stub = library.stub_of(kernel);
-  LaunchConfig config{.grid = {launch.grid[0], launch.grid[1], launch.grid[2]},
-                      .block = {launch.block[0], launch.block[1], launch.block[2]},
-                      .shared_bytes = static_cast<std::int64_t>(launch.shared_bytes)};
-  const std::optional<Dim3> no_cluster;
-  if (!check_launch_limits(stub.name(), config, no_cluster)) {
-    throw LaunchError(explain(concat(stub.name(), "(): the launch failed"),
-                              "a grid that is not empty", as_tuple(config.grid),
-                              "return before the launch where there is nothing to do"));
-  }
+  Stub& stub = library.stub_of(kernel);
+  auto [config, cluster] = geometry_of(stub, launch);
   const Device device = choose_device(library, stub, arguments);
   const Variant& variant = variant_on(library, kernel, device);
   if (device.type == DeviceType::kCuda) {
@@ -128,9 +134,15 @@ void launch_for_host(HostLibrary& library, abi::Kernel& kernel, const abi::Launc
   } else {
     config.cpu_threads = library.cpu_threads();
   }
+  if (!library.read_only.empty()) require_declared_writes(library, stub, device, arguments);
   library.note_launch(device);
-  const Launch packed{stub.name(), config,    variant.cooperative || launch.is_cooperative,
-                      no_cluster,  arguments, library.max_child_launches};
+  const Launch packed{.kernel = stub.name(),
+                      .config = config,
+                      .cooperative = variant.cooperative || launch.is_cooperative,
+                      .cluster = cluster,
+                      .arguments = arguments,
+                      .max_child_launches = library.max_child_launches,
+                      .overlap = launch.overlaps};
   if (is_debugging()) return run_with_checks(library, variant, packed);
   if (device.type == DeviceType::kCuda) return variant.program->launch(packed);
   library.wait([&] { variant.program->launch(packed); });

@@ -4,6 +4,18 @@
 
 namespace cukiln::detail {
 
+struct Geometry {
+  LaunchConfig config;
+  std::optional<Dim3> cluster;
+};
+
+/// Throws `LaunchError` for one that no device takes. It has no stream yet.
+Geometry geometry_of(const Stub& stub, const abi::Launch& launch);
+
+/// As `uses_at`, which is asked once.
+const std::vector<Use>& uses_for(HostLibrary& library, Stub& stub, Device device,
+                                 const std::vector<Place>& places);
+
 /// The kernel, compiled and loaded for `device`.
 const Variant& variant_on(HostLibrary& library, abi::Kernel& kernel, Device device);
 

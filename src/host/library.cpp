@@ -5,38 +5,55 @@
 #include "cukiln/error.h"
 #include "host/build.h"
 #include "host/side_by_side.h"
-#include "support/elf.h"
+#include "host/text/algorithms.h"
 #include "support/environment.h"
+#include "support/text.h"
 
 namespace cukiln::detail {
 
-HostLibrary::HostLibrary(std::shared_ptr<ModuleState> module, const abi::Table& entries)
-    : abi::Host{.table = &entries,
-                .epoch = 1,
-                .takes_cpu_for_cuda = environment("CUKILN_CPU_AS_CUDA").value_or("0") != "0"},
-      module_(std::move(module)) {}
+bool is_cpu_taken_for_cuda() { return environment("CUKILN_CPU_AS_CUDA").value_or("0") != "0"; }
 
-std::function<bool()> HostLibrary::build(const HostSettings& settings,
-                                         const std::optional<Target>& checked) {
-  const HostText text = translate_host(module_->bundle(), settings);
-  has_threads_ = text.has_threads;
-  std::vector<const Bundle*> bundles = {&module_->bundle()};
+std::shared_ptr<const HostCode> make_host_code(const std::shared_ptr<ModuleState>& module,
+                                               const HostSettings& settings,
+                                               const std::optional<Target>& checked) {
+  HostCode code{.module = module, .origin = module, .settings = settings};
+  if (uses_algorithms(module->bundle()))
+    code.module = {module, &module->with("algorithms", add_algorithms)};
+  code.text = translate_host(code.module->bundle(), settings);
+  std::vector<const Bundle*> bundles = {&code.module->bundle()};
   if (settings.plain) bundles.push_back(&*settings.plain);
-  std::string bytes;
-  side_by_side(1 + (checked ? text.kernels.size() : 0), [&](std::size_t index) {
+  side_by_side(1 + (checked ? code.text.kernels.size() : 0), [&](std::size_t index) {
     if (index == 0) {
-      bytes = build_host(text, bundles);
+      code.bytes = build_host(code.text, settings, bundles);
     } else if (checked) {
-      module_->build(text.kernels[index - 1], *checked);
+      code.module->build(code.text.kernels[index - 1], *checked);
     }
   });
-  const Initializers initializers = take_initializers(bytes);
-  code_ = std::make_unique<MemoryLibrary>(bytes);
-  auto* const start = reinterpret_cast<abi::Start*>(code_->find("cukiln_start"));
-  if (start == nullptr)
+  code.text.units.clear();
+  code.initializers = take_initializers(code.bytes);
+  return std::make_shared<const HostCode>(std::move(code));
+}
+
+HostLibrary::HostLibrary(std::shared_ptr<const HostCode> code, const abi::Table& entries)
+    : abi::Host{.table = &entries, .epoch = 1, .takes_cpu_for_cuda = is_cpu_taken_for_cuda()},
+      code_(std::move(code)),
+      loaded_(std::make_unique<MemoryLibrary>(code_->bytes)),
+      start_(reinterpret_cast<abi::Start*>(loaded_->find("cukiln_start"))) {
+  if (start_ == nullptr)
     throw CompileError("the host code has no entry point; does a flag hide it?");
-  return
-      [this, start, initializers] { return start(this, initializers.offset, initializers.count); };
+}
+
+bool HostLibrary::start() {
+  return start_(this, code_->initializers.offset, code_->initializers.count);
+}
+
+void HostLibrary::require_writable(std::uintptr_t address, std::string_view writer) const {
+  if (std::ranges::none_of(read_only, [&](const Region& each) { return each.holds(address); }))
+    return;
+  throw Error(explain(
+      concat(writer, " would write a tensor that the graph holds to be unchanged"),
+      "the writes that the host function made for the example's arguments", "another, for these",
+      "compile or export with fixed shapes, or call the function outside the graph"));
 }
 
 void HostLibrary::check_templates(const Target& target) {
@@ -57,14 +74,13 @@ void HostLibrary::check_templates(const Target& target) {
     if (floats(instance) > floats(best)) best = instance;
   }
   side_by_side(chosen.size(), [&](std::size_t index) {
-    module_->build(std::next(chosen.begin(), static_cast<std::ptrdiff_t>(index))->second, target);
+    module().build(std::next(chosen.begin(), static_cast<std::ptrdiff_t>(index))->second, target);
   });
 }
 
 void HostLibrary::unload() {
-  // A thread of its own may still be in it.
-  if (has_threads_) std::ignore = code_.release();
-  code_.reset();
+  if (stays_loaded()) std::ignore = loaded_.release();
+  loaded_.reset();
 }
 
 Stub& HostLibrary::stub_of(abi::Kernel& kernel) {

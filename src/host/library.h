@@ -12,19 +12,42 @@
 #include "host/known_memory.h"
 #include "host/stub.h"
 #include "host/text/host_text.h"
+#include "support/elf.h"
 #include "support/memory_library.h"
 
 namespace cukiln::detail {
 
+class DryRun;
+
+/// What `CUKILN_CPU_AS_CUDA` says now.
+bool is_cpu_taken_for_cuda();
+
+/// A module's host code, built. It may be loaded more than once.
+struct HostCode {
+  /// Its kernels' module: the one that it was built from, or a child that has the algorithms too.
+  std::shared_ptr<ModuleState> module;
+  std::shared_ptr<ModuleState> origin;
+  HostSettings settings;
+  /// Without its units.
+  HostText text;
+  std::string bytes;
+  Initializers initializers;
+};
+
+/// With `checked`, the kernels that are no templates are compiled for that target meanwhile.
+std::shared_ptr<const HostCode> make_host_code(const std::shared_ptr<ModuleState>& module,
+                                               const HostSettings& settings,
+                                               const std::optional<Target>& checked);
+
 /// A module's host code, loaded, and the state of the call that is running in it.
 ///
-/// HostText -> a library's bytes -> HostLibrary -> Stub (a kernel's instance) -> Program (a
+/// HostText -> HostCode -> HostLibrary -> Stub (a kernel's instance) -> Program (a
 /// device). This half launches kernels and answers CUDA's runtime calls. A subclass has the
 /// tensors: it gives the table, runs one call at a time, and has the lock under which each entry of
 /// the table runs.
 class HostLibrary : public abi::Host {
  public:
-  HostLibrary(std::shared_ptr<ModuleState> module, const abi::Table& entries);
+  HostLibrary(std::shared_ptr<const HostCode> code, const abi::Table& entries);
   virtual ~HostLibrary() = default;
   HostLibrary(const HostLibrary&) = delete;
   HostLibrary& operator=(const HostLibrary&) = delete;
@@ -66,7 +89,8 @@ class HostLibrary : public abi::Host {
   /// Has the call raise it when it ends, as host code has no way to hear of it.
   void defer(abi::Failure failure);
 
-  ModuleState& module() const { return *module_; }
+  const std::shared_ptr<const HostCode>& code() const { return code_; }
+  ModuleState& module() const { return *code_->module; }
   KnownMemory& memory() { return memory_; }
   Stub& stub_of(abi::Kernel& kernel);
 
@@ -75,8 +99,10 @@ class HostLibrary : public abi::Host {
   Device usual_device() const;
 
   /// What stream 0 stands for: the one that was current when the call began. Under nvcc, a guard
-  /// that host code sets does not move the launches that name no stream either.
+  /// that host code sets does not move the launches that name no stream either. Beside objects that
+  /// nvcc built it is CUDA's own, which theirs go to.
   void* stream_0(int gpu) const {
+    if (!code_->settings.linked.empty()) return nullptr;
     return gpu < std::ssize(streams_0_) ? streams_0_[static_cast<std::size_t>(gpu)]
                                         : current_stream(gpu);
   }
@@ -92,15 +118,24 @@ class HostLibrary : public abi::Host {
   }
   const std::optional<Device>& last_launched() const { return last_launched_; }
 
-  bool has_threads() const { return has_threads_; }
+  bool has_threads() const { return code_->text.has_threads; }
+  /// A thread of its own may be in it at any time, or CUDA's runtime may know of it.
+  bool stays_loaded() const { return has_threads() || !code_->settings.linked.empty(); }
+
+  /// Throws if the running call is a graph's, which counts on `writer` not to write there.
+  void require_writable(std::uintptr_t address, std::string_view writer) const;
+
+  /// The memory of the tensors that such a graph takes the call only to read.
+  std::vector<Region> read_only;
+  /// Null unless this is a copy that only makes dry runs, and is making one.
+  DryRun* dry_run = nullptr;
 
   /// What `cudaDeviceSetLimit` asked for on the CPU. 0 leaves it to the backend.
   std::int64_t max_child_launches = 0;
 
  protected:
-  /// Compiles and loads it, and returns what starts it. With `checked`, the kernels that are no
-  /// templates are compiled for that target meanwhile.
-  std::function<bool()> build(const HostSettings& settings, const std::optional<Target>& checked);
+  /// Runs its initialisers and its bindings. Returns false if they threw.
+  bool start();
 
   /// Compiles one instance of each template that the started library has a stub for.
   void check_templates(const Target& target);
@@ -122,7 +157,7 @@ class HostLibrary : public abi::Host {
  private:
   abi::Failure hold_exception();
 
-  std::shared_ptr<ModuleState> module_;
+  std::shared_ptr<const HostCode> code_;
   std::deque<Stub> stubs_;
   KnownMemory memory_;
   std::deque<std::pair<std::exception_ptr, std::string>> failures_;
@@ -133,8 +168,8 @@ class HostLibrary : public abi::Host {
   std::optional<Device> last_launched_;
   std::vector<void*> streams_0_;
   bool has_launched_ = false;
-  bool has_threads_ = false;
-  std::unique_ptr<MemoryLibrary> code_;
+  std::unique_ptr<MemoryLibrary> loaded_;
+  abi::Start* start_;
 };
 
 inline HostLibrary& library_of(abi::Host* host) { return static_cast<HostLibrary&>(*host); }

@@ -12,13 +12,6 @@ using namespace cuda_status;
 /// That of CUDA's allocations.
 constexpr std::align_val_t kAlignment{256};
 
-/// Whether a GPU may be at work on it.
-bool is_reached_by_gpu(HostLibrary& library, const void* address) {
-  if (!library.has_gpu()) return false;
-  const Block* block = library.memory().find(address);
-  return (block != nullptr && block->device.type == DeviceType::kCuda) || cuda::locate(address);
-}
-
 int allocate_on_gpu(void** address, std::size_t bytes, abi::Memory kind) {
   constexpr unsigned kForAllStreams = 1;
   switch (kind) {
@@ -61,6 +54,7 @@ int release(HostLibrary& library, void* address) {
 int fill(HostLibrary& library, void* to, int byte, std::size_t bytes, void* stream) {
   if (bytes == 0) return kSuccess;
   if (to == nullptr) return kInvalidValue;
+  library.require_writable(reinterpret_cast<std::uintptr_t>(to), "cudaMemset");
   if (is_reached_by_gpu(library, to)) {
     return on_stream(library, stream, [&](void* on) {
       return cuda::driver_extras().fill(to, static_cast<unsigned char>(byte), bytes, on);
@@ -72,10 +66,17 @@ int fill(HostLibrary& library, void* to, int byte, std::size_t bytes, void* stre
 
 }  // namespace
 
+bool is_reached_by_gpu(HostLibrary& library, const void* address) {
+  if (!library.has_gpu()) return false;
+  const Block* block = library.memory().find(address);
+  return (block != nullptr && block->device.type == DeviceType::kCuda) || cuda::locate(address);
+}
+
 int copy_memory(HostLibrary& library, void* to, const void* from, std::size_t bytes, void* stream,
                 bool waits) {
   if (bytes == 0) return kSuccess;
   if (to == nullptr || from == nullptr) return kInvalidValue;
+  library.require_writable(reinterpret_cast<std::uintptr_t>(to), "cudaMemcpy");
   if (!is_reached_by_gpu(library, to) && !is_reached_by_gpu(library, from)) {
     std::memmove(to, from, bytes);
     return kSuccess;

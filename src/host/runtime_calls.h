@@ -11,8 +11,12 @@ namespace cukiln::detail {
 
 const abi::Runtime& runtime_calls();
 
+/// Those of a dry run, which do nothing but tell it.
+const abi::Runtime& dry_calls();
+
 /// Each fills in its part of that table.
 void add_device_calls(abi::Runtime& calls);
+void add_foreign_calls(abi::Runtime& calls);
 void add_memory_calls(abi::Runtime& calls);
 void add_stream_calls(abi::Runtime& calls);
 void add_symbol_calls(abi::Runtime& calls);
@@ -56,6 +60,9 @@ int on_stream(HostLibrary& library, void* stream, Work work) {
   if (stream == nullptr) stream = library.stream_0(library.current_gpu());
   return on_gpu(library, [&] { return work(stream); });
 }
+
+/// Whether a GPU may be at work on it.
+bool is_reached_by_gpu(HostLibrary& library, const void* address);
 
 /// Copies between any two places, in the order of `stream`.
 int copy_memory(HostLibrary& library, void* to, const void* from, std::size_t bytes, void* stream,

@@ -41,6 +41,11 @@ int current_stream(HostLibrary& library, void** stream, int index) {
   return kSuccess;
 }
 
+int stream_0(HostLibrary& library, void** stream) {
+  *stream = library.has_gpu() ? library.stream_0(library.current_gpu()) : nullptr;
+  return kSuccess;
+}
+
 int has_streams(HostLibrary& library) { return library.has_gpu() ? kSuccess : kNoDevice; }
 
 int create_stream(HostLibrary& library, void** stream, unsigned flags) {
@@ -115,6 +120,7 @@ int wait_for_stream(HostLibrary& library, void* stream) {
 void add_stream_calls(abi::Runtime& calls) {
   calls.synchronize = runtime_entry<synchronize>;
   calls.has_streams = runtime_entry<has_streams>;
+  calls.stream_0 = runtime_entry<stream_0>;
   calls.current_stream = runtime_entry<current_stream>;
   calls.create_stream = runtime_entry<create_stream>;
   calls.destroy_stream = runtime_entry<destroy_stream>;

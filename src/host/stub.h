@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string>
 
 #include "host/abi.h"
@@ -19,6 +20,7 @@ class Stub {
       : kernel_(kernel), instance_(instance_of(kernel)), name_(to_string(instance_)) {}
 
   const std::string& name() const { return name_; }
+  const Instance& instance() const { return instance_; }
   std::span<const abi::Layout> layouts() const {
     return {kernel_.parameters, static_cast<std::size_t>(kernel_.count)};
   }
@@ -28,6 +30,9 @@ class Stub {
   /// Compiles and loads it. Throws unless both compilers have laid its parameters out alike.
   Variant prepare(ModuleState& module, Device device) const;
   const Variant& add(Variant variant) { return variants_.emplace_back(std::move(variant)); }
+
+  /// What `uses_at` has given for each kind of device and set of places.
+  std::map<std::pair<DeviceType, std::vector<Place>>, std::vector<Use>> uses;
 
  private:
   const abi::Kernel& kernel_;

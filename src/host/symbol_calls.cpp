@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "cukiln/error.h"
 #include "host/runtime_calls.h"
+#include "support/text.h"
 
 namespace cukiln::detail {
 namespace {
@@ -27,10 +29,31 @@ Bytes value_on(HostLibrary& library, const abi::Symbol& symbol, Device device) {
                                                : Bytes(twin, twin + symbol.size);
 }
 
-/// It sets the CPU's copy too, as nothing tells yet where the kernels that read it will run.
+/// Returns nothing where no loaded kernel has the variable yet.
+std::optional<int> write_in_order(HostLibrary& library, const abi::Symbol& symbol,
+                                  std::size_t offset, const void* from, std::size_t bytes,
+                                  void* stream) {
+  std::optional<int> status;
+  for (const Global& place : library.module().globals().places_to_write(
+           key_of(library, symbol), Device::cuda(library.current_gpu()))) {
+    if (status.value_or(kSuccess) != kSuccess) break;
+    status = place.size != symbol.size
+                 ? kInvalidValue
+                 : copy_memory(library, static_cast<std::byte*>(place.address) + offset, from,
+                               bytes, stream, false);
+  }
+  return status;
+}
+
+/// From the host's memory it sets the CPU's copy too, as nothing tells yet where the kernels that
+/// read it will run.
 int write_symbol(HostLibrary& library, const abi::Symbol* symbol, std::size_t offset,
                  const void* from, std::size_t bytes, void* stream) {
   if (const int status = check(symbol, offset, bytes)) return status;
+  if (library.usual_device().type == DeviceType::kCuda && is_reached_by_gpu(library, from)) {
+    if (const auto status = write_in_order(library, *symbol, offset, from, bytes, stream))
+      return *status;
+  }
   Bytes part(bytes);
   if (const int status = copy_memory(library, part.data(), from, bytes, stream, true))
     return status;
@@ -55,10 +78,32 @@ int read_symbol(HostLibrary& library, const abi::Symbol* symbol, std::size_t off
   return copy_memory(library, to, value.data() + offset, bytes, stream, true);
 }
 
+int symbol_address(HostLibrary& library, const abi::Symbol* symbol, void** address) {
+  if (symbol == nullptr) return kInvalidSymbol;
+  const std::string key = key_of(library, *symbol);
+  const Device device = library.usual_device();
+  ModuleState& module = library.module();
+  const auto source = static_cast<std::size_t>(symbol->source);
+  const Instance holder{.name = symbol->name, .is_global = true, .source = source};
+  if (symbol->is_constant) {
+    throw LaunchError(explain(concat("host code cannot take the address of '", symbol->name, '\''),
+                              "a __device__ variable",
+                              "a __constant__, of which each kernel has a copy",
+                              "write it with cudaMemcpyToSymbol, or set CUKILN_NVCC=always"));
+  }
+  if (module.globals().home_of(key, device) == nullptr)
+    library.compile([&] { module.program(holder, device); });
+  *address = module.globals().home_of(key, device);
+  const auto bytes = static_cast<std::int64_t>(symbol->size);
+  library.memory().add_tensor({*address, DType::kUInt8, device, {&bytes, 1}});
+  return *address != nullptr ? kSuccess : kInvalidSymbol;
+}
+
 }  // namespace
 
 void add_symbol_calls(abi::Runtime& calls) {
   calls.write_symbol = runtime_entry<write_symbol>;
+  calls.symbol_address = runtime_entry<symbol_address>;
   calls.read_symbol = runtime_entry<read_symbol>;
 }
 

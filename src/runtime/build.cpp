@@ -149,6 +149,11 @@ std::string name_for(const Instance& instance) {
 
 }  // namespace
 
+Target target_for(Device device) {
+  const bool absent = device.type == DeviceType::kCuda && device.index >= gpu_count();
+  return absent ? cuda_target(typical_target().arch) : backend_for(device.type).target(device);
+}
+
 Build make_build(const Bundle& bundle, const Instance& instance, const Target& target) {
   const std::string name = name_for(instance);
   Attempts attempts(bundle, instance, target);

@@ -30,6 +30,9 @@ struct Build {
   std::vector<FieldName> field_names;
 };
 
+/// What to compile for, even where `device` is a GPU that this machine lacks.
+Target target_for(Device device);
+
 /// Takes the binary from the disk cache, or compiles it and puts it there. Throws `CompileError`.
 Build make_build(const Bundle& bundle, const Instance& instance, const Target& target);
 

@@ -17,6 +17,14 @@ void write(const std::string& name, Device device, const Global& place,
   backend_for(device.type).copy(device, place.address, value.data(), value.size());
 }
 
+std::vector<std::byte> read(Device device, const Global& place) {
+  Backend& backend = backend_for(device.type);
+  backend.synchronize(device);
+  std::vector<std::byte> value(place.size);
+  backend.copy(device, value.data(), place.address, place.size);
+  return value;
+}
+
 }  // namespace
 
 GlobalStore::Copies& GlobalStore::copies_on(const std::string& name, Device device) {
@@ -39,7 +47,11 @@ void GlobalStore::attach(Program& program, std::span<const GlobalUse> uses, Devi
     const Global place = keeps_own ? own : copies.places[0];
     if (use.is_copied && !keeps_own) program.borrow(own, place);
     if (keeps_own) added.push_back(&use);
-    if (keeps_own && copies.value) write(use.name, device, place, *copies.value);
+    if (keeps_own && copies.is_stale) {
+      write(use.name, device, place, read(device, copies.places[0]));
+    } else if (keeps_own && copies.value) {
+      write(use.name, device, place, *copies.value);
+    }
     for (const std::size_t index : use.slots) {
       const Global slot = program.global(index);
       if (slot.address != nullptr)
@@ -72,17 +84,21 @@ void GlobalStore::set(const std::string& name, std::span<const std::byte> value,
     if (!copies.places.empty()) backend_for(copies.device.type).synchronize(copies.device);
     for (const Global& place : copies.places) write(name, copies.device, place, value);
     copies.value.emplace(value.begin(), value.end());
+    copies.is_stale = false;
   }
+}
+
+std::vector<Global> GlobalStore::places_to_write(const std::string& name, Device device) {
+  const std::scoped_lock lock(mutex_);
+  Copies& copies = copies_on(name, device);
+  if (variables_[name].frozen) return {};
+  copies.is_stale = !copies.places.empty();
+  return copies.places;
 }
 
 std::vector<std::byte> GlobalStore::get(const std::string& name, Device device) {
   const std::scoped_lock lock(mutex_);
-  const Global place = copies_on(name, device).places.at(0);
-  Backend& backend = backend_for(device.type);
-  backend.synchronize(device);
-  std::vector<std::byte> value(place.size);
-  backend.copy(device, value.data(), place.address, place.size);
-  return value;
+  return read(device, copies_on(name, device).places.at(0));
 }
 
 std::optional<std::vector<std::byte>> GlobalStore::changed_value(const std::string& name,
@@ -117,8 +133,11 @@ std::vector<GlobalValue> GlobalStore::values() {
   for (const auto& [name, variable] : variables_) {
     if (variable.value) all.push_back({name, std::nullopt, *variable.value});
     for (const Copies& copies : variable.devices) {
-      if (copies.value && copies.value != variable.value)
+      if (copies.is_stale) {
+        all.push_back({name, copies.device, read(copies.device, copies.places[0])});
+      } else if (copies.value && copies.value != variable.value) {
         all.push_back({name, copies.device, *copies.value});
+      }
     }
   }
   return all;
@@ -128,7 +147,7 @@ std::optional<std::string> GlobalStore::freeze(std::span<const GlobalUse> uses) 
   const std::scoped_lock lock(mutex_);
   for (const GlobalUse& use : uses) {
     const Variable& variable = variables_[use.name];
-    const auto is_set = [](const Copies& copies) { return copies.value.has_value(); };
+    const auto is_set = [](const Copies& copies) { return copies.value || copies.is_stale; };
     if (variable.value || std::ranges::any_of(variable.devices, is_set)) return use.name;
   }
   for (const GlobalUse& use : uses) variables_[use.name].frozen = true;

@@ -29,6 +29,10 @@ class GlobalStore {
   /// With no device, on all: also on those where nothing is loaded yet.
   void set(const std::string& name, std::span<const std::byte> value, std::optional<Device> device);
 
+  /// The copies on `device`, for a caller that writes all of them. A program that is loaded later
+  /// then starts from what they hold.
+  std::vector<Global> places_to_write(const std::string& name, Device device);
+
   /// A program that holds the global must be attached on `device`.
   std::vector<std::byte> get(const std::string& name, Device device);
 
@@ -54,6 +58,8 @@ class GlobalStore {
     /// A referenced global has one; a mirrored one, one for each program.
     std::vector<Global> places;
     std::optional<std::vector<std::byte>> value;
+    /// They have been written since `value` was set.
+    bool is_stale = false;
   };
 
   struct Variable {

@@ -52,11 +52,15 @@ Program& ModuleState::program(const Instance& instance, Device device) {
 }
 
 ModuleState& ModuleState::with(const std::string& directives) {
-  Once<ModuleState>& once = entry(children_, directives);
+  return with(directives, [&](Bundle& bundle) { bundle.directives += directives; });
+}
+
+ModuleState& ModuleState::with(const std::string& key, const std::function<void(Bundle&)>& change) {
+  Once<ModuleState>& once = entry(children_, key);
   const std::scoped_lock lock(once.mutex);
   if (!once.value) {
     Bundle bundle = bundle_;
-    bundle.directives += directives;
+    change(bundle);
     once.value = std::make_unique<ModuleState>(std::move(bundle), this);
   }
   return *once.value;

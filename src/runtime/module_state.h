@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -50,6 +51,8 @@ class ModuleState {
 
   /// This module with more `#define` lines. It lives as long as this one, and shares its globals.
   ModuleState& with(const std::string& directives);
+  /// The same for any `change` of its bundle, which is made once for each `key`.
+  ModuleState& with(const std::string& key, const std::function<void(Bundle&)>& change);
   bool has_parent() const { return parent_ != nullptr; }
 
  private:

@@ -77,20 +77,29 @@ std::string paths_in(const Signature& signature) {
 
 }  // namespace
 
+std::vector<Use> uses_of(ModuleState& module, const Instance& instance, const Build& build,
+                         std::span<Parameter> parameters) {
+  std::vector<Parameter*> tensors;
+  for (Parameter& parameter : parameters) {
+    if (parameter.takes_tensor()) tensors.push_back(&parameter);
+  }
+  const std::vector<Use> found = build.target.type == DeviceType::kCuda
+                                     ? cuda::find_uses(build.compiled, places_of(tensors))
+                                     : uses_on_cpu(module, instance, build, tensors);
+  std::vector<Use> uses(parameters.size());
+  for (std::size_t index = 0; index < found.size(); ++index)
+    uses[static_cast<std::size_t>(tensors[index] - parameters.data())] = found[index];
+  return uses;
+}
+
 void find_writes(ModuleState& module, const Instance& instance, const Build& build,
                  Signature& signature) {
   std::vector<Parameter> found = signature.parameters;
-  std::vector<Parameter*> tensors;
-  for (Parameter& parameter : found) {
-    if (parameter.takes_tensor()) tensors.push_back(&parameter);
-  }
-  const std::vector<Use> uses = build.target.type == DeviceType::kCuda
-                                    ? cuda::find_uses(build.compiled, places_of(tensors))
-                                    : uses_on_cpu(module, instance, build, tensors);
+  const std::vector<Use> uses = uses_of(module, instance, build, found);
   for (std::size_t index = 0; index < uses.size(); ++index) {
     if (uses[index] == Use::kUnknown) continue;
-    tensors[index]->written = uses[index] == Use::kWritten;
-    tensors[index]->is_in_doubt = false;
+    found[index].written = uses[index] == Use::kWritten;
+    found[index].is_in_doubt = false;
   }
   // A graph deletes a launch that writes nothing, though its kernel may print.
   const bool writes_writable = std::ranges::any_of(

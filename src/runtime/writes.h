@@ -10,6 +10,10 @@
 
 namespace cukiln::detail {
 
+/// What the compiled code does to the tensor of each of `parameters`.
+std::vector<Use> uses_of(ModuleState& module, const Instance& instance, const Build& build,
+                         std::span<Parameter> parameters);
+
 /// Corrects that by the compiled code: a pointer with no `const` is written unless that proves it
 /// is not, and one with `const` only if that proves it is.
 void find_writes(ModuleState& module, const Instance& instance, const Build& build,

@@ -87,7 +87,8 @@ std::string plain_form(std::size_t count) { return '[' + std::string(count, '.')
 std::string without_checked_notes(std::string_view text) {
   std::string kept;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool is_dropped = text[at] == '<' && text[at + 1] != kTensorMapNote;
+    const bool is_dropped =
+        text[at] == '<' && (text[at + 1] == kBoolNote || text[at + 1] == kRecordNote);
     kept += is_dropped ? '.' : text[at];
     if (is_dropped) at = text.find('>', at);
   }

@@ -41,6 +41,10 @@ struct Form {
 constexpr char kBoolNote = 'b';
 constexpr char kTensorMapNote = 'm';
 constexpr char kRecordNote = 'r';
+/// A parameter as host code packed it is a sequence: its bytes, and then each address in them.
+constexpr char kPackedNote = 'p';
+constexpr char kInputNote = 'i';
+constexpr char kOutputNote = 'o';
 
 /// Structs and lists inside one another.
 constexpr std::size_t kMaxFormDepth = 32;

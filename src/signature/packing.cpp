@@ -1,5 +1,8 @@
 #include "signature/packing.h"
 
+#include <bit>
+#include <sstream>
+
 #include "cukiln/error.h"
 #include "signature/bind_value.h"
 #include "signature/record.h"
@@ -54,6 +57,8 @@ class Packer {
 
   void add_argument(const Form& form, std::size_t index) {
     const Parameter& parameter = whole_.parameters[index];
+    if (!form.items.empty() && form.items[0].note.starts_with(kPackedNote))
+      return add_packed(form, parameter);
     Type type;
     try {
       if (needs_type(form, parameter)) type = answers_.type_of(index);
@@ -147,8 +152,43 @@ class Packer {
                "give it the struct's fields in the struct's order, or pass a dict");
       }
     }
-    if (out_.parameters.size() <= form.index) out_.parameters.resize(form.index + 1);
-    out_.parameters[form.index] = std::move(parameter);
+    set(form, std::move(parameter));
+  }
+
+  void set(const Form& value, Parameter parameter) {
+    if (out_.parameters.size() <= value.index) out_.parameters.resize(value.index + 1);
+    out_.parameters[value.index] = std::move(parameter);
+  }
+
+  /// The host compiler has checked its type. Each address is bound after the bytes, and over them.
+  void add_packed(const Form& form, const Parameter& whole) {
+    for (std::size_t index = 0; index < form.items.size(); ++index) {
+      const Form& item = form.items[index];
+      Parameter part{.kind = ParameterKind::kByValue,
+                     .size = whole.size,
+                     .offset = whole.offset,
+                     .declared = {.name = concat(whole.declared.name, '[', index, ']'),
+                                  .type = whole.declared.type,
+                                  .position = whole.place.parameter},
+                     .place = whole.place};
+      char letter = 0;
+      if (index > 0) {
+        std::istringstream(item.note) >> letter >> part.place.offset >> part.element.alignment;
+        part.kind = ParameterKind::kPointer;
+        part.size = sizeof(void*);
+        part.offset += part.place.offset;
+        part.written = letter == kOutputNote;
+        part.element.is_const = !part.written;
+      }
+      if (!item.is_value() || part.size > whole.size ||
+          part.place.offset > whole.size - part.size ||
+          !std::has_single_bit(part.element.alignment)) {
+        throw ArgumentError(explain(introduce(whole_.kernel, 0, whole.declared),
+                                    concat("addresses within its ", whole.size, " bytes"),
+                                    item.note, "save the model again"));
+      }
+      set(item, std::move(part));
+    }
   }
 
   void make_tensor_map(const Form& form, const Type& type, const Spot& spot, Parameter& parameter) {

@@ -71,11 +71,6 @@ std::optional<std::size_t> find_addresses(const Signature& signature,
   return std::nullopt;
 }
 
-Target target_for(Device device) {
-  const bool absent = device.type == DeviceType::kCuda && device.index >= gpu_count();
-  return absent ? cuda_target(typical_target().arch) : backend_for(device.type).target(device);
-}
-
 Rehearsal rehearse(const KernelState& kernel, std::span<const Argument> arguments, Device device) {
   const Target target = target_for(device);
   const Instance instance = kernel.instance_for(arguments);

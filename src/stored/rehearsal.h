@@ -18,9 +18,6 @@ struct Rehearsal {
 std::optional<std::size_t> find_addresses(const Signature& signature,
                                           std::span<const Argument> arguments);
 
-/// What to compile for, even where `device` is a GPU that this machine lacks.
-Target target_for(Device device);
-
 /// Checks arguments as a launch on `device` would, with no need for that device or for memory
 /// behind the tensors.
 Rehearsal rehearse(const KernelState& kernel, std::span<const Argument> arguments, Device device);

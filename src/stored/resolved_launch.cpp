@@ -96,7 +96,7 @@ TensorView fixed_tensor_of(const RecordedLaunch& launch, const Operand& operand,
     };
     throw ArgumentError(explain(
         concat(launch.kernel.name(), "(): a tensor is not as it was when the model was traced"),
-        concat(words(traced), ", which a CuPy-style kernel may hold in its source"), words(tensor),
+        concat(words(traced), ", which the launch was made for"), words(tensor),
         "pass inputs like the example, or trace the model again with these"));
   }
   if (!operand.address) return tensor;

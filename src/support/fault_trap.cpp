@@ -1,10 +1,12 @@
 #include "support/fault_trap.h"
 
 #include <array>
+#include <csetjmp>
 #include <csignal>
 #include <mutex>
 #include <utility>
 
+#include "support/blank_memory.h"
 #include "support/text.h"
 
 namespace cukiln::detail {
@@ -28,6 +30,7 @@ void pass_on(int signal, siginfo_t* info, void* state) {
 
 struct FaultHandler {
   static void handle(int signal, siginfo_t* info, void* state) {
+    if (signal == SIGSEGV && info->si_code > 0 && BlankMemory::mend(info->si_addr)) return;
     // Python's faulthandler raises a fault again. One that `kill` sent is no fault.
     FaultTrap* const trap = info->si_code != SI_USER ? std::exchange(armed, nullptr) : nullptr;
     if (trap == nullptr) return pass_on(signal, info, state);
@@ -64,6 +67,20 @@ void FaultTrap::arm(Escape escape, void* context) {
   escape_ = escape;
   context_ = context;
   armed = this;
+}
+
+std::string FaultTrap::run(const std::function<void()>& work) {
+  sigjmp_buf place;
+  FaultTrap* const outer = armed;
+  // NOLINTBEGIN(cert-err52-cpp): nothing can be thrown from a fault.
+  if (sigsetjmp(place, 0) == 0) {
+    arm([](void* context) { siglongjmp(*static_cast<sigjmp_buf*>(context), 1); }, &place);
+    work();
+  }
+  // NOLINTEND(cert-err52-cpp)
+  std::string fault = disarm();
+  armed = outer;
+  return fault;
 }
 
 std::string FaultTrap::disarm() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "support/guarded_memory.h"
@@ -23,6 +24,9 @@ class FaultTrap {
   void arm(Escape escape, void* context);
   /// Returns what has happened since `arm`, or nothing.
   std::string disarm();
+
+  /// Both, around `work`, which must not throw. A fault leaves it with no destructor run.
+  std::string run(const std::function<void()>& work);
 
  private:
   friend struct FaultHandler;

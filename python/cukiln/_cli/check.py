@@ -5,7 +5,7 @@ import json
 import textwrap
 
 from .. import Error, _native, load
-from .._torch.host import schemas
+from .._torch.host.hooks import schemas
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

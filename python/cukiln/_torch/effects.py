@@ -4,7 +4,6 @@ PyTorch's own effects are for operators that write no tensor. So these launches 
 tensor to write, a token, which orders them; and a node that no pass deletes reads it after each.
 """
 
-import functools
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ import torch
 
 from .. import _native
 from . import private
-from .recording import Call, refuse
+from .recording import AnyCall, refuse
 
 # For the tracer of each graph, the token of its forward and of its backward. It is None after a
 # launch that had no slot for one.
@@ -38,17 +37,11 @@ def _pin_last_node(tracer: Any, in_backward: bool) -> None:
     node.meta = _Pinned({**node.meta, private.SIDE: side})
 
 
-@functools.lru_cache(256)
-def _has_side_effect(recipe: str, device: torch.device) -> bool:
-    return _native.has_side_effect(_native.kernel_of(recipe), device)
-
-
 @contextmanager
-def in_turn(mode: Any, call: Call) -> Iterator[None]:
+def in_turn(mode: Any, call: AnyCall) -> Iterator[None]:
     """Gives `call` the token if it needs one, for the block that emits it."""
     recorder = private.dispatch_mode(private.ModeKey.PROXY)
-    written = call.writes[0]
-    if recorder is None or written.is_meta or not _has_side_effect(call.recipe, written.device):
+    if recorder is None or call.device.type == "meta" or not call.has_side_effect():
         yield
         return
     in_backward = private.is_tracing_backward(recorder.tracer.graph)
@@ -65,7 +58,7 @@ def in_turn(mode: Any, call: Call) -> Iterator[None]:
         tokens[in_backward] = None
     elif in_backward not in tokens:
         with mode:
-            tokens[in_backward] = torch.empty(1, dtype=torch.uint8, device=written.device)
+            tokens[in_backward] = torch.empty(1, dtype=torch.uint8, device=call.device)
         if in_backward:
             # Else a launch that needs no gradient could move to the forward.
             _pin_last_node(recorder.tracer, in_backward)

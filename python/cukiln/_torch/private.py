@@ -92,6 +92,47 @@ without_function_overrides = _find(
     "torch._C.DisableTorchFunction", "host code on tensor subclasses"
 )
 
+_OPERATORS = "operators that host code defines or calls"
+_KEYS = "host code that leaves out a dispatch key"
+below_autograd = _find("torch._C._AutoDispatchBelowAutograd", _KEYS)
+below_views = _find("torch._C._AutoDispatchBelowADInplaceOrView", _KEYS)
+_KeyGuard = _find("torch._C._ExcludeDispatchKeyGuard", _KEYS)
+_KeySwitch = _find("torch._C._SetExcludeDispatchKeyGuard", _KEYS)
+_Key = _find("torch._C.DispatchKey", _KEYS)
+_KeySet = _find("torch._C.DispatchKeySet", _KEYS)
+destroy_library = _find("torch.library.Library._destroy", _OPERATORS)
+_registry = _find("torch._library.simple_registry.singleton", _OPERATORS)
+schema_of = operator.attrgetter("_schema")
+
+
+def without_key(name: str) -> Any:
+    return _KeyGuard(_KeySet(parse_dispatch_key(name)))
+
+
+def with_key(name: str) -> Any:
+    return _KeySwitch(getattr(_Key, name), False)
+
+
+def has_fake_function(overload: Any) -> bool:
+    """Whether `torch.library.register_fake` has given it one."""
+    return _registry.find(overload.name()).fake_impl.kernel is not None
+
+
+def key_of_storage(tensor: torch.Tensor) -> int:
+    return tensor.untyped_storage()._cdata
+
+
+_HOST_GRAPHS = "host functions in graphs"
+_FAKE = "torch._subclasses.fake_tensor"
+FakeMode = _find(f"{_FAKE}.FakeTensorMode", _HOST_GRAPHS)
+without_modes = _find("torch.utils._python_dispatch._disable_current_modes", _HOST_GRAPHS)
+# What an operator on fake tensors raises where it needs their values.
+NEEDS_DATA = tuple(
+    found
+    for name in ("DataDependentOutputException", "DynamicOutputShapeException")
+    if (found := _find(f"{_FAKE}.{name}", _HOST_GRAPHS))
+)
+
 # Autograd.
 
 SingleLevelFunction = _find(

@@ -1,8 +1,9 @@
 """Puts a launch in a graph, as one node of a `cukiln::launch` operator."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 import torch
 
@@ -35,6 +36,28 @@ def _with_node(tensor: torch.Tensor) -> torch.Tensor:
     return tensor
 
 
+class AnyCall(Protocol):
+    """What `views` and `effects` need of a node: a launch's, or a host function's."""
+
+    recipe: str
+    writes: list[torch.Tensor]
+
+    @property
+    def device(self) -> torch.device: ...
+
+    def has_side_effect(self) -> bool: ...
+
+    def has_room(self, writes: int) -> bool: ...
+
+    def add_views(self, views: list[tuple[int, int, torch.dtype, Any]]) -> None:
+        """Each is a slot, its base's, a dtype, and an offset, a shape and the strides of both."""
+
+
+@functools.lru_cache(256)
+def _has_side_effect(recipe: str, device: torch.device) -> bool:
+    return _native.has_side_effect(_native.kernel_of(recipe), device)
+
+
 @dataclass
 class Call:
     """The inputs of a node. They go to the smallest of the operators that has slots for them."""
@@ -52,6 +75,19 @@ class Call:
             [t for t in part if t is not None] for part in (slots[:count], slots[count:])
         )
         return Call(recipe, list(sizes or ()), writes, reads)
+
+    @property
+    def device(self) -> torch.device:
+        return self.writes[0].device
+
+    def has_side_effect(self) -> bool:
+        return _has_side_effect(self.recipe, self.device)
+
+    def add_views(self, views: list[tuple[int, int, torch.dtype, Any]]) -> None:
+        node = Node([])
+        node.sizes = self.sizes
+        described = [_native.WrittenView(*each[:3], *node.value(each[3])) for each in views]
+        self.recipe = _native.with_views(self.recipe, described)
 
     def _shapes(self, writes: int) -> list[tuple[str, int, int]]:
         return [
@@ -84,6 +120,10 @@ class Node:
         self.sizes: list[Any] = []
         self.writes: list[torch.Tensor] = []
         self._written = written
+
+    @staticmethod
+    def shape_of(tensor: torch.Tensor) -> list[int]:
+        return list(tensor.shape)
 
     def with_fixed_strides(self, roles: _native.Roles) -> list[int]:
         """The arguments whose strides the graph holds as constants."""

@@ -56,6 +56,14 @@ def base_of(tensor: Tensor) -> Tensor:
     return tensor if base is None else base
 
 
+def dense_order(tensor: Tensor, strides: Sequence[int] | None = None) -> list[int]:
+    """Its dimensions, from that of the largest stride. `strides` may stand for symbolic ones."""
+    if strides is None and tensor.is_contiguous():
+        return list(range(tensor.dim()))
+    steps = strides or tensor.stride()
+    return sorted(range(tensor.dim()), key=lambda at: -steps[at])
+
+
 def packed(value: Any) -> Any:
     """A dense tensor's values, side by side in memory. Anything else stays as it is."""
     if not isinstance(value, Tensor) or value.layout != torch.strided:

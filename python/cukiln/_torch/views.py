@@ -13,9 +13,8 @@ from typing import Any
 
 import torch
 
-from .. import _native
 from . import private
-from .recording import Call, Node
+from .recording import AnyCall
 
 # Every dtype's size divides it.
 _WIDEST_ELEMENT = 16
@@ -87,11 +86,10 @@ def _end(tensor: torch.Tensor) -> Any:
 
 
 def _described(
-    slots: tuple[int, int], view: torch.Tensor, base: torch.Tensor, start: Any, node: Node
-) -> _native.WrittenView:
+    slots: tuple[int, int], view: torch.Tensor, base: torch.Tensor, start: Any
+) -> tuple[int, int, torch.dtype, Any]:
     (shape, strides, _), (_, base_strides, _) = _layout(view), _layout(base)
-    values = node.value((_start(view) - start, shape, strides, base_strides))
-    return _native.WrittenView(*slots, view.dtype, *values)
+    return *slots, view.dtype, (_start(view) - start, shape, strides, base_strides)
 
 
 def _typed(memory: torch.Tensor, like: torch.Tensor) -> torch.Tensor:
@@ -110,11 +108,9 @@ def _gathered(bases: list[torch.Tensor]) -> tuple[torch.Tensor, Any]:
 
 
 @contextmanager
-def as_bases(mode: Any, call: Call) -> Iterator[None]:
+def as_bases(mode: Any, call: AnyCall) -> Iterator[None]:
     """Puts bases in the write slots of `call`, for the block that emits it."""
-    node = Node([])
-    node.sizes = call.sizes
-    described: list[_native.WrittenView] = []
+    described: list[tuple[int, int, torch.dtype, Any]] = []
     copied: list[tuple[torch.Tensor, torch.Tensor, Any]] = []
     for slots in _slots_by_memory(call.writes):
         tensors = [call.writes[slot] for slot in slots]
@@ -141,11 +137,11 @@ def as_bases(mode: Any, call: Call) -> Iterator[None]:
         # The first slot holds the base, and so becomes its own view last.
         for slot, view in reversed(list(zip(slots, tensors, strict=True))):
             if view is not base or slot != slots[0]:
-                described.append(_described((slot, slots[0]), view, base, start, node))
+                described.append(_described((slot, slots[0]), view, base, start))
             with mode:
                 call.writes[slot] = base if slot == slots[0] else base.new_empty(0)
     if described:
-        call.recipe = _native.with_views(call.recipe, described)
+        call.add_views(described)
     yield
     with mode:
         for tensor, memory, start in copied:

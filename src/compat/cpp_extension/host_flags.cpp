@@ -46,6 +46,11 @@ ExtensionFlags sort_nvcc_flags(std::span<const std::string> flags) {
     if (is_one_of(name, {"-ccbin", "--compiler-bindir", "-default-stream", "--default-stream"}))
       refuse(flag);
     if (!is_one_of(name, {"-Xcompiler", "--compiler-options"})) {
+      if (flag.starts_with("-X") && name == flag && at + 1 < flags.size()) {
+        out.bundle.insert(out.bundle.end(), {flags[at], flags[at + 1]});
+        ++at;
+        continue;
+      }
       // To nvcc, the level is the host compiler's alone.
       (flag.starts_with("-O") && flag.size() == 3 ? out.host : out.bundle).emplace_back(flag);
       continue;
@@ -63,11 +68,13 @@ ExtensionFlags sort_nvcc_flags(std::span<const std::string> flags) {
 }
 
 void require_needless_link_flags(std::span<const std::string> flags) {
-  // A name that is only in one of CUDA's libraries does not compile.
+  // A name that is only in one of CUDA's libraries, or of PyTorch's, does not compile or link.
   for (const std::string& flag : flags) {
-    if (!matches_any(flag, {"-L*", "-O*", "-lm", "-lgomp", "-fopenmp", "-pthread", "-lpthread",
-                            "-lcuda", "-lcudart", "-lcudadevrt", "-lcublas*", "-lcudnn", "-lcurand",
-                            "-lcufft", "-lcusparse"}))
+    if (!matches_any(flag,
+                     {"-L*",       "-O*",     "-lm",        "-lgomp",      "-fopenmp",  "-pthread",
+                      "-lpthread", "-lcuda",  "-lcudart",   "-lcudadevrt", "-lcublas*", "-lcudnn",
+                      "-lcurand",  "-lcufft", "-lcusparse", "-ltorch*",    "-lc10*",    "-lstdc++",
+                      "-ldl",      "-lrt",    "-Wl,-rpath*"}))
       refuse(flag);
   }
 }

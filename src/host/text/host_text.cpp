@@ -7,6 +7,7 @@
 #include "host/text/operators.h"
 #include "host/text/pruning.h"
 #include "host/text/standard_headers.h"
+#include "host/text/state.h"
 #include "host/text/stubs.h"
 #include "source/prelude.h"
 #include "source/rendering.h"
@@ -78,6 +79,18 @@ std::vector<std::string> offers_of(std::span<const Source> sources) {
   return offers;
 }
 
+/// The kernels' variables that several sources define.
+Names repeated_globals(std::span<const Source> sources) {
+  Names seen;
+  Names repeated;
+  for (const Source& source : sources) {
+    for (const GlobalDeclaration& global : source.scan->globals) {
+      if (!seen.emplace(global.name).second) repeated.emplace(global.name);
+    }
+  }
+  return repeated;
+}
+
 std::string macros_for(const Target& target) {
   std::string text;
   for (const auto& [name, value] : macros_of(target)) {
@@ -90,21 +103,24 @@ std::string macros_for(const Target& target) {
 constexpr std::string_view kEmptyNamespaces = "namespace thrust {}\nnamespace torch::nn {}\n";
 
 HostUnit translate_source(const Source& source, const std::string& offers, std::string_view schemas,
-                          const HostSettings& settings, HostText& out) {
+                          const HostSettings& settings, const Names& repeated, HostText& out) {
   const Scan& scan = *source.scan;
   const bool is_own = !settings.plain || source.bundle != &*settings.plain;
   for (const Doubt& doubt : scan.source.doubts) fail_at(doubt.place, doubt.message);
   Draft draft(scan.source);
   const std::vector<bool> kept = erase_device_code(draft, scan);
+  if (out.state.empty()) out.state = find_state(draft, scan, kept);
   const std::vector<Instance> kernels = write_stubs(draft, scan);
   if (!is_own && !scan.kernel_names().empty())
     draft.fail(scan.declarations[scan.declarations_of(scan.kernel_names()[0])[0]].names[0],
                "a kernel must be in a CUDA source");
   out.kernels.insert(out.kernels.end(), kernels.begin(), kernels.end());
-  if (is_own) list_symbols(draft, scan, kept);
+  if (is_own) list_symbols(draft, scan, kept, repeated);
 
   Names names = draft.names();
   if (out.units.empty()) names.emplace("CUKILN_ENTRY");
+  if (out.units.empty() && settings.links_cuda) names.emplace("CUKILN_LINKED");
+  out.writes_symbols |= mentions(names, "cudaMemcpyToSymbol*");
   const OperatorTexts operators = declare_operators(schemas, names);
   HostUnit unit{.file = source.name(), .flags = {concat("-std=c++", source.bundle->standard)}};
   std::ranges::copy(source.target.host_flags, std::back_inserter(unit.flags));
@@ -139,13 +155,16 @@ HostText translate_host(const Bundle& bundle, const HostSettings& settings) {
                                "install PyTorch whole: its torchgen package has them"));
   }
   if (!settings.offers_functions && !has_binding(sources)) {
-    throw CompileError(explain("it defines no Python module", "a PYBIND11_MODULE in its sources",
-                               "none", "add one, or pass functions= to load_inline"));
+    throw CompileError(explain("it defines no Python module",
+                               "a PYBIND11_MODULE or a TORCH_LIBRARY in its sources", "none",
+                               "add one, or pass functions= to load_inline"));
   }
   const std::vector<std::string> offers = offers_of(sources);
+  const Names repeated = repeated_globals(sources);
   HostText out;
   for (std::size_t index = 0; index < sources.size(); ++index)
-    out.units.push_back(translate_source(sources[index], offers[index], *schemas, settings, out));
+    out.units.push_back(
+        translate_source(sources[index], offers[index], *schemas, settings, repeated, out));
   return out;
 }
 
@@ -153,7 +172,7 @@ bool may_have_function(const Bundle& bundle, std::string_view name) {
   const std::string_view last = name.substr(name.rfind(':') + 1);
   const auto may_hold = [&](const SourceFile& file) {
     return contains(file.text, last) || contains(file.text, "PYBIND11_MODULE") ||
-           contains(file.text, "##");
+           contains(file.text, "TORCH_LIBRARY") || contains(file.text, "##");
   };
   if (std::ranges::none_of(bundle.files, may_hold)) return false;
   std::vector<Source> sources;

@@ -23,6 +23,10 @@ struct HostSettings {
   bool finds_openmp = true;
   /// Where no source has a binding, Python gets the free functions. Else that is an error.
   bool offers_functions = true;
+  /// Objects and libraries of host code, by their absolute paths.
+  std::vector<std::string> linked;
+  /// They call CUDA's real runtime.
+  bool links_cuda = false;
 };
 
 /// What the host compiler gets for one source.
@@ -42,6 +46,10 @@ struct HostText {
   bool needs_openmp = false;
   /// It may call cukiln from threads of its own.
   bool has_threads = false;
+  /// The first of its variables that outlive a call and may change. Empty for none.
+  std::string state;
+  /// It may write a variable of the kernels'.
+  bool writes_symbols = false;
 };
 
 /// Throws `CompileError` for a construct that cukiln cannot give host code.

@@ -48,7 +48,9 @@ std::string default_text(std::span<const Token> tokens, const ParameterText& par
 }  // namespace
 
 bool has_binding(const Scan& scan) {
-  return has_token(scan.source.tokens, {0, scan.source.tokens.size()}, "PYBIND11_MODULE");
+  return std::ranges::any_of(scan.source.tokens, [](const Token& token) {
+    return matches_any(token.text, {"PYBIND11_MODULE", "TORCH_LIBRARY*", "RegisterOperators"});
+  });
 }
 
 bool may_bind(const Scan& scan, std::string_view name) {
@@ -56,9 +58,12 @@ bool may_bind(const Scan& scan, std::string_view name) {
   for (const Token& token : scan.source.tokens) {
     if (token.kind == TokenKind::kString) {
       literal += token.text.substr(1, token.text.size() - 2);
-    } else if (std::exchange(literal, {}) == name || token.is("c_str")) {
-      return true;
+      continue;
     }
+    // An operator's name may have its namespace in front, and its schema behind.
+    const std::string head = std::exchange(literal, {});
+    const std::vector<std::string_view> words = split(head, " :(.");
+    if (head == name || std::ranges::count(words, name) != 0 || token.is("c_str")) return true;
   }
   return false;
 }

@@ -87,7 +87,7 @@ std::string standard_includes_for(const Draft& draft) {
     if (draft.erased(at) || !tokens[at].is_identifier() ||
         is_one_of(tokens[at - 1].text, {".", "->"}))
       continue;
-    is_open |= tokens[at].is("std") && tokens[at - 1].is("namespace");
+    is_open |= tokens[at].is("std") && tokens[at - 1].is("namespace") && tokens[at - 2].is("using");
     const bool is_qualified = tokens[at - 1].is("::");
     if (is_qualified && tokens[at - 2].is("std")) members.emplace(tokens[at].text);
     if (!is_qualified || !is_one_of(tokens[at - 2].text, {"at", "torch"}))

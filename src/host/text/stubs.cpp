@@ -121,12 +121,22 @@ std::vector<Instance> write_stubs(Draft& draft, const Scan& scan) {
   return plain;
 }
 
-void list_symbols(Draft& draft, const Scan& scan, const std::vector<bool>& kept) {
+void list_symbols(Draft& draft, const Scan& scan, const std::vector<bool>& kept,
+                  const Names& repeated) {
   for (const GlobalDeclaration& global : scan.globals) {
     if (!kept[global.declaration]) continue;
-    append(draft, scan.declarations[global.declaration].range.end - 1,
+    const Range range = scan.declarations[global.declaration].range;
+    const bool is_marked = std::ranges::any_of(split("static extern inline"), [&](auto word) {
+      return has_token(draft.tokens(), {range.begin, global.token}, word);
+    });
+    // To nvcc each source has its own. One declaration may hold several.
+    if (repeated.contains(global.name) && !is_marked &&
+        !draft.text(range.begin).starts_with("static "))
+      draft.replace(range.begin, concat("static ", draft.text(range.begin)));
+    append(draft, range.end - 1,
            concat("CUKILN_SYMBOL(", global.token, ", \"", global.name, "\", ", scan.source.root,
-                  ", ", draft.tokens()[global.token].text, ')'));
+                  ", ", draft.tokens()[global.token].text, ", ",
+                  global.sharing == GlobalDeclaration::Sharing::kMirrored, ')'));
   }
 }
 

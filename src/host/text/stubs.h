@@ -12,6 +12,7 @@ namespace cukiln::detail {
 std::vector<Instance> write_stubs(Draft& draft, const Scan& scan);
 
 /// Lists the twin of each `__device__` or `__constant__` variable that is `kept`.
-void list_symbols(Draft& draft, const Scan& scan, const std::vector<bool>& kept);
+void list_symbols(Draft& draft, const Scan& scan, const std::vector<bool>& kept,
+                  const Names& repeated);
 
 }  // namespace cukiln::detail

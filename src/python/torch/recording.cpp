@@ -12,6 +12,7 @@
 #include "python/arguments.h"
 #include "python/geometry.h"
 #include "python/interruptible.h"
+#include "python/options.h"
 #include "python/torch/roles.h"
 #include "python/torch/stand_ins.h"
 #include "runtime/launch_limits.h"
@@ -188,6 +189,11 @@ void add_input_type(nb::module_& native) {
       .def("with_shape",
            [](Operand slot, std::vector<std::int64_t> shape) {
              slot.shape = std::move(shape);
+             return slot;
+           })
+      .def("with_address",
+           [](Operand slot, nb::handle dtype, std::int64_t offset, std::int64_t bytes) {
+             slot.address = {dtype_of(dtype), offset, DType::kUInt8, bytes};
              return slot;
            })
       .def("with_assumed_strides",

@@ -3,7 +3,6 @@
 import functools
 import inspect
 import re
-from pathlib import Path
 
 import numpy
 import pytest
@@ -11,9 +10,6 @@ import torch
 
 import cukiln
 from cukiln.compat.cpp_extension import load_inline
-
-FOLDER = Path(__file__).resolve().parents[3] / "prelude" / "algorithms"
-OUR_HEADERS = f'#include "{FOLDER}/cub.cuh"\n#include "{FOLDER}/thrust.cuh"\n'
 
 pytestmark = [pytest.mark.slow, pytest.mark.no_cross_compile]
 
@@ -121,7 +117,7 @@ def ours(source, device_type):
     with pytest.MonkeyPatch.context() as patch:
         # Else, beside a GPU, what host code allocates would be there.
         patch.setenv("CUKILN_CPU_AS_CUDA", str(int(device_type == "cpu")))
-        module = cukiln.module(OUR_HEADERS + HEAD + source)
+        module = cukiln.module(HEAD + source)
         assert module.functions
     return module
 
@@ -268,7 +264,8 @@ def test_the_wide_offsets_of_a_huge_sort_work(device):
       C10_CUDA_CHECK(own::radix_sort_of({room.data_ptr(), bytes}, keys, own::Route<own::Absent>(),
                                         x.numel(), false, 0, 8).whole_with<unsigned long long>());
       return out;
-    } // cub::DeviceRadixSort"""
+    }
+    using Sort = cub::DeviceRadixSort;"""
     x = torch.randint(-128, 128, (50_000,), dtype=torch.int8, device=device)
     module = ours("#include <cub/cub.cuh>\n" + source, device.type)
     same([module.sorted(x, x.repeat(4))], x.sort().values)

@@ -260,19 +260,6 @@ def test_a_parameter_that_the_two_compilers_lay_out_differently_is_refused(devic
         made.run(poison(device, 1, dtype=torch.int32))
 
 
-@pytest.mark.torchscript
-def test_a_trace_that_would_miss_the_launch_is_refused():
-    with pytest.raises(cukiln.Error, match="a graph would miss the launch of shift"):
-        torch.jit.trace(lambda x: forms.shifted(x, 1), torch.ones(4))
-
-
-@pytest.mark.slow
-def test_torch_compile_runs_a_host_function_between_its_graphs(device):
-    x = torch.randn(10, device=device)
-    compiled = torch.compile(lambda x: forms.shifted(x.sin(), 1).cos(), backend="aot_eager")
-    torch.testing.assert_close(compiled(x), (x.sin() - 1).cos())
-
-
 RUNTIME = r"""
 #define OK(call) C10_CUDA_CHECK(call)
 __constant__ float weights[4] = {1, 1, 1, 5};

@@ -10,7 +10,7 @@ import torch
 from torch.utils.cpp_extension import include_paths
 
 import cukiln
-from cukiln._torch.host import schemas
+from cukiln._torch.host.hooks import schemas
 from cukiln.compat.cpp_extension import load_inline
 
 SOURCE = Path(__file__).with_name("look_alikes.cpp").read_text()

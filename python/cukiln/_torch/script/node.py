@@ -21,6 +21,11 @@ class TracedNode(Node):
         super().__init__(written)
         self._sizes_in_graph: list[Any] = []
 
+    @staticmethod
+    def shape_of(tensor: torch.Tensor) -> list[int]:
+        with tracer.paused():
+            return list(tensor.shape)
+
     def with_fixed_strides(self, roles: _native.Roles) -> list[int]:
         """The tracer bakes in the strides that the caller passes as numbers."""
         return roles.strided

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -12,6 +13,9 @@ from cukiln._errors import ArgumentError, CompileError, explain
 
 from . import _progress
 from ._importing import register
+from ._libraries import Libraries
+from ._symbols import is_shared, symbols_of
+from ._targets import present_gpus
 
 _loaded: dict[str, tuple[str, ModuleType]] = {}
 
@@ -41,29 +45,67 @@ def _fallback() -> str:
     return choice
 
 
-def build(name: str, cxx: Part, cuda: Part, link_flags: Sequence[str], verbose: bool) -> ModuleType:
-    """The same module as the last time, unless something has changed."""
-    _host.connect()
+def _links(flags: Sequence[str]) -> _native.Links:
+    """Relocatable code is for the kernels to call, and all other code for the host."""
+    libraries = Libraries.of(flags)
+    needs = {path: symbols_of([path])[1] for path in libraries.files}
+    for path, names in needs.items():
+        # Their tensors are not those of cukiln's headers.
+        if any(re.match(r"_ZN?K?(2at|3c10|5torch)|Py", name) for name in names):
+            raise CompileError(f"{path} was built against PyTorch's headers")
+    on_device = [
+        path
+        for path, names in needs.items()
+        if not is_shared(path) and any("__cudaRegisterLinkedBinary" in name for name in names)
+    ]
+    on_host = [path for path in needs if path not in on_device]
+    needs_cuda = any(
+        name.startswith(("__cuda", "cuda")) for path in on_host for name in needs[path]
+    )
+    if libraries.shared:
+        libraries.warn_of_missing_code(present_gpus())
+    others = [flag for flag in libraries.flags if flag not in needs]
+    return _native.Links(on_host, needs_cuda, on_device, others)
+
+
+def build(
+    name: str, cxx: Part, cuda: Part, link_flags: Sequence[str], verbose: bool, file: Path | None
+) -> Any:
+    """The same module as the last time, unless something has changed.
+
+    With a `file`, it is a library of operators: that file gets it, and its path is returned.
+    """
     macros = [f"-DTORCH_EXTENSION_NAME={name}", "-DTORCH_API_INCLUDE_EXTENSION_H"]
     try:
         cxx_sources, cuda_sources = (
             _native.Sources(part.name, part.text, part.paths, [*macros, *part.flags])
             for part in (cxx, cuda)
         )
-        extension = _native.Extension(cxx_sources, cuda_sources, list(link_flags))
+        extension = _native.Extension(cxx_sources, cuda_sources, _links(link_flags))
     except (ArgumentError, TypeError) as error:
         # Such as a flag that only nvcc knows, or a path that is no Unicode.
         raise CompileError(str(error)) from None
-    key = extension.key() + os.environ.get("CUKILN_CPU_AS_CUDA", "")
+
+    def load() -> _native.HostLibrary:
+        with _progress.reporting(lambda: f"building {name}"):
+            library = extension.load()
+        if file:
+            if not any(each.startswith("@") for each in library.names()):
+                raise CompileError("is_python_module=False is for a library that defines operators")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(library.code())
+        return library
+
+    key = f"{extension.key()} {file} {os.environ.get('CUKILN_CPU_AS_CUDA', '')}"
     known, module = _loaded.get(name, ("", ModuleType(name)))
     if known != key:
-        with _progress.reporting(lambda: f"building {name}"):
-            functions, attributes = extension.load()
         module = ModuleType(name)
-        vars(module).update(functions | attributes)
+        vars(module).update(_host.members_of(load)[0])
         _loaded[name] = key, module
         if verbose:
             _progress.say(f"cukiln: loaded {name}, which needs no nvcc")
+    if file:
+        return str(file)
     register(name, module)
     return module
 
@@ -75,11 +117,6 @@ def _construct_in(error: CompileError) -> str:
     return next(
         (line for line in lines if re.search(r"\berror\b", line)), ": ".join([lines[0], *got])
     )
-
-
-def require_python_module(is_python_module: bool) -> None:
-    if not is_python_module:
-        raise CompileError("is_python_module=False is for a library of PyTorch's own C++")
 
 
 def directly_or(

@@ -10,7 +10,7 @@ from cukiln import _native
 from . import _direct, _originals
 from ._flags import words_of
 from ._importing import FUNCTIONS_MODULE
-from ._jit import AnyPath, Flags, folder_for, include_flags, load_with_nvcc
+from ._jit import AnyPath, Flags, folder_for, include_flags, library_file, load_with_nvcc
 from ._locks import locked
 from ._stamps import write_if_changed
 
@@ -53,7 +53,6 @@ def load_inline(
     folder = folder_for(name, build_directory)
 
     def directly() -> Any:
-        _direct.require_python_module(is_python_module)
         common = include_flags(extra_include_paths)
         cxx_flags = [*common, *words_of("extra_cflags", extra_cflags)]
         cuda_flags = [*common, *words_of("extra_cuda_cflags", extra_cuda_cflags)]
@@ -63,6 +62,7 @@ def load_inline(
             _direct.Part("cuda.cu", cuda_flags if cuda else [], "\n".join(cuda)),
             words_of("extra_ldflags", extra_ldflags),
             verbose,
+            library_file(folder, name, is_python_module),
         )
 
     def with_nvcc() -> Any:

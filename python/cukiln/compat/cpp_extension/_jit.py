@@ -57,16 +57,18 @@ def load(
     folder = folder_for(name, build_directory)
 
     def directly() -> Any:
-        _direct.require_python_module(is_python_module)
+        if is_standalone:
+            raise CompileError("is_standalone=True is for a program of PyTorch's own C++")
         files = source_paths(paths)
-        if linkable := next(filter(is_linkable, files), None):
-            raise CompileError(f"{linkable} is compiled code, which only a linker can take")
         common = include_flags(extra_include_paths)
         cxx = _direct.Part("main.cpp", [*common, *words_of("extra_cflags", extra_cflags)])
         cuda = _direct.Part("cuda.cu", [*common, *words_of("extra_cuda_cflags", extra_cuda_cflags)])
         for path in files:
-            (cuda if is_cuda(path) else cxx).paths.append(path)
-        return _direct.build(name, cxx, cuda, words_of("extra_ldflags", extra_ldflags), verbose)
+            if not is_linkable(path):
+                (cuda if is_cuda(path) else cxx).paths.append(path)
+        links = [*filter(is_linkable, files), *words_of("extra_ldflags", extra_ldflags)]
+        file = library_file(folder, name, is_python_module)
+        return _direct.build(name, cxx, cuda, links, verbose, file)
 
     flags = extra_cflags, extra_cuda_cflags, extra_ldflags, extra_include_paths
     return _direct.directly_or(
@@ -77,6 +79,11 @@ def load(
             name, paths, *flags, folder, verbose, bool(with_cuda), is_python_module, is_standalone
         ),
     )
+
+
+def library_file(folder: Path, name: str, is_python_module: bool) -> Path | None:
+    """Where a build with no nvcc leaves a library of operators, apart from those of nvcc's."""
+    return None if is_python_module else folder / "cukiln" / f"{name}.so"
 
 
 def include_flags(folders: Sequence[AnyPath] | None) -> list[str]:

@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/string.h>
 
+#include "cukiln/error.h"
 #include "python/arguments.h"
 #include "support/scratch.h"
 #include "support/text.h"
@@ -119,12 +120,18 @@ PyObject* call_function(PyObject* self, PyObject* const* objects, Py_ssize_t cou
 
 }  // namespace
 
-nb::object make_host_function(std::shared_ptr<PythonLibrary> library, std::size_t index) {
-  const auto& [name, overloads] = library->functions.at(index);
-  auto* function = new HostFunction{std::move(library), name, overloads};
+nb::object make_host_function(std::shared_ptr<PythonLibrary> library, std::string_view name) {
+  const auto found = std::ranges::find_if(library->functions,
+                                          [&](const auto& each) { return each.first == name; });
+  if (found == library->functions.end())
+    throw Error(concat("the host code has no function '", name, '\''));
+  const std::span<const HostOverload> overloads = found->second;
+  // What stands before a blank is for cukiln's own Python.
+  name.remove_prefix(name.rfind(' ') + 1);
+  auto* function = new HostFunction{std::move(library), std::string(name), overloads};
   const nb::capsule owner(function,
                           [](void* each) noexcept { delete static_cast<HostFunction*>(each); });
-  for (const HostOverload& overload : overloads)
+  for (const HostOverload& overload : overloads.first(name.starts_with('@') ? 0 : overloads.size()))
     function->doc += concat(name, signature_of(overload),
                             overload.doc.empty() ? "\n" : concat("\n\n", overload.doc, '\n'));
   function->definition = {function->name.c_str(),

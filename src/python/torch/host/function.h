@@ -6,8 +6,8 @@
 
 namespace cukiln::python {
 
-/// A built-in function that calls the library's function `index`, as pybind11's would: by position
+/// A built-in function that calls the library's function `name`, as pybind11's would: by position
 /// or by name, with defaults, and the first overload that fits. It keeps the library alive.
-nb::object make_host_function(std::shared_ptr<PythonLibrary> library, std::size_t index);
+nb::object make_host_function(std::shared_ptr<PythonLibrary> library, std::string_view name);
 
 }  // namespace cukiln::python

@@ -3,8 +3,10 @@
 #include <nanobind/stl/string.h>
 
 #include "cukiln/error.h"
+#include "host/dry_run.h"
 #include "python/exchange.h"
 #include "python/interruptible.h"
+#include "python/torch/host/instances.h"
 #include "torch/stable_abi.h"
 
 namespace cukiln::python {
@@ -23,9 +25,22 @@ PyObject* class_of(abi::Exception kind) {
   }
 }
 
+int current_gpu() {
+  std::int32_t index = 0;
+  detail::StableAbi::check(detail::stable_abi().current_device(&index));
+  return index;
+}
+
+void require_bound_in(const abi::Type& type) {
+  if (type.bound != nullptr) require_bound(*type.bound);
+  for (const abi::Type* const* item = type.items; item != nullptr && *item != nullptr; ++item)
+    require_bound_in(**item);
+}
+
 /// Where there is no GPU, NVRTC still finds a kernel's mistakes, if it is installed.
-std::optional<detail::Target> target_to_check(const detail::HostLibrary& library) {
-  if (library.has_gpu()) return detail::cuda_backend().target(Device::cuda(library.current_gpu()));
+std::optional<detail::Target> target_to_check() {
+  if (!detail::is_cpu_taken_for_cuda() && nb::cast<bool>(host_hooks().attr("has_gpu")()))
+    return detail::cuda_backend().target(Device::cuda(current_gpu()));
   try {
     return detail::cuda_target(detail::typical_target().arch);
   } catch (const CompileError&) {
@@ -35,33 +50,52 @@ std::optional<detail::Target> target_to_check(const detail::HostLibrary& library
 
 }  // namespace
 
-PythonLibrary::PythonLibrary(std::shared_ptr<detail::ModuleState> module)
-    : HostLibrary(std::move(module), host_table()),
-      has_gpu_(!takes_cpu_for_cuda && nb::cast<bool>(host_hooks().attr("has_gpu")())) {}
+PythonLibrary::PythonLibrary(std::shared_ptr<const detail::HostCode> code,
+                             const PythonLibrary* original)
+    : HostLibrary(std::move(code), host_table(original != nullptr)), is_dry_(original != nullptr) {
+  if (original != nullptr) takes_cpu_for_cuda = original->takes_cpu_for_cuda;
+  has_gpu_ = !takes_cpu_for_cuda && nb::cast<bool>(host_hooks().attr("has_gpu")());
+}
 
 PythonLibrary::~PythonLibrary() {
   // Its static tensors are dropped through the table.
   unload();
 }
 
-void PythonLibrary::load(const detail::HostSettings& settings, bool checks_kernels) {
-  const std::optional<detail::Target> target =
-      checks_kernels ? target_to_check(*this) : std::nullopt;
-  const std::function<bool()> start = interruptibly([&] { return build(settings, target); });
-  {
-    Call call(*this);
-    bool worked = false;
-    wait([&] { worked = start(); });
-    call.finish(worked, false);
+std::shared_ptr<PythonLibrary> PythonLibrary::started(std::shared_ptr<const detail::HostCode> code,
+                                                      const PythonLibrary* original) {
+  std::shared_ptr<PythonLibrary> library(new PythonLibrary(std::move(code), original),
+                                         [](const PythonLibrary* unused) {
+                                           if (!unused->stays_loaded() && !unused->is_broken)
+                                             delete unused;
+                                         });
+  Call call(*library);
+  bool worked = false;
+  library->wait([&] { worked = library->start(); });
+  call.finish(worked, false);
+  for (const auto& [name, overloads] : library->functions) {
+    for (const HostOverload& each : overloads) {
+      require_bound_in(*each.function.result);
+      for (std::size_t index = 0; index < each.names.size(); ++index)
+        require_bound_in(*each.function.types[index]);
+    }
   }
-  if (target) interruptibly([&] { check_templates(*target); });
+  return library;
 }
 
-int PythonLibrary::current_gpu() const {
-  std::int32_t index = 0;
-  detail::StableAbi::check(detail::stable_abi().current_device(&index));
-  return index;
+std::shared_ptr<PythonLibrary> PythonLibrary::load(
+    const std::shared_ptr<detail::ModuleState>& module, const detail::HostSettings& settings,
+    bool checks_kernels) {
+  const std::optional<detail::Target> target = checks_kernels ? target_to_check() : std::nullopt;
+  std::shared_ptr<PythonLibrary> library =
+      started(interruptibly([&] { return make_host_code(module, settings, target); }), nullptr);
+  if (target) interruptibly([&] { library->check_templates(*target); });
+  return library;
 }
+
+std::shared_ptr<PythonLibrary> PythonLibrary::dry_copy() const { return started(code(), this); }
+
+int PythonLibrary::current_gpu() const { return python::current_gpu(); }
 
 void PythonLibrary::set_gpu(int index) { host_hooks().attr("set_gpu")(index); }
 void* PythonLibrary::current_stream(int gpu) const { return python::current_stream(gpu); }
@@ -107,6 +141,7 @@ PythonLibrary::Call::Call(PythonLibrary& library) : library_(library) {
 
 PythonLibrary::Call::~Call() {
   library_.results_.resize(results_);
+  library_.fresh_results_.clear();
   if (--library_.depth_ == 0) {
     library_.end_call();
     library_.lingering_.clear();
@@ -138,13 +173,21 @@ nb::object PythonLibrary::Call::invoke(const abi::Function& function, const abi:
                              : Device::cpu());
   });
   bool worked = false;
+  const auto work = [&] { worked = function.invoke(function.context, arguments); };
+  const auto run = [&] {
+    if (library_.dry_run == nullptr || library_.depth_ > 1) return work();
+    library_.is_broken = !library_.dry_run->run(work);
+  };
   if (library_.has_threads()) {
     // They need the GIL for whatever they ask of cukiln, while this thread waits for them.
-    library_.wait([&] { worked = function.invoke(function.context, arguments); });
+    library_.wait(run);
   } else {
-    worked = function.invoke(function.context, arguments);
+    run();
   }
   finish(worked, function.is_wrapped);
+  for (const nb::object& tensor : library_.fresh_results_) {
+    if (library_.depth_ == 1) host_hooks().attr("require_written")(tensor, detail::kUnwritten);
+  }
   return library_.pop();
 }
 

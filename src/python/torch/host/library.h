@@ -21,16 +21,21 @@ struct HostOverload {
 ///
 /// An extension that nvcc built holds the GIL from the start of a call to its end, and so need not
 /// guard its static variables. PyTorch's functions let the GIL go, so here a mutex does that.
-class PythonLibrary final : public detail::HostLibrary {
+class PythonLibrary final : public detail::HostLibrary,
+                            public std::enable_shared_from_this<PythonLibrary> {
  public:
-  explicit PythonLibrary(std::shared_ptr<detail::ModuleState> module);
+  /// Builds it and runs its bindings. With `checks_kernels`, a kernel that does not compile for the
+  /// GPU fails now, and not at its first launch.
+  static std::shared_ptr<PythonLibrary> load(const std::shared_ptr<detail::ModuleState>& module,
+                                             const detail::HostSettings& settings,
+                                             bool checks_kernels);
+
+  /// Loads it once more, with variables of its own, for dry runs alone.
+  std::shared_ptr<PythonLibrary> dry_copy() const;
+
   ~PythonLibrary() override;
   PythonLibrary(const PythonLibrary&) = delete;
   PythonLibrary& operator=(const PythonLibrary&) = delete;
-
-  /// Builds it and runs its bindings. With `checks_kernels`, a kernel that does not compile for the
-  /// GPU fails now, and not at its first launch.
-  void load(const detail::HostSettings& settings, bool checks_kernels);
 
   /// While one lives, its thread alone calls the library. One may be made inside another.
   class Call {
@@ -55,7 +60,17 @@ class PythonLibrary final : public detail::HostLibrary {
   };
 
   std::vector<std::pair<std::string, std::vector<HostOverload>>> functions;
-  nb::dict attributes;
+  /// What its bindings have declared, until Python takes that.
+  nb::list declarations;
+
+  /// Each tensor whose address the dry run has taken.
+  struct Taken {
+    nb::object tensor;
+    detail::Region region;
+  };
+  std::vector<Taken> taken;
+  /// Host code has faulted in it.
+  bool is_broken = false;
 
   bool has_gpu() const override { return has_gpu_; }
   int current_gpu() const override;
@@ -76,9 +91,14 @@ class PythonLibrary final : public detail::HostLibrary {
     abi::Failure failure = 0;
   };
 
+  PythonLibrary(std::shared_ptr<const detail::HostCode> code, const PythonLibrary* original);
+  static std::shared_ptr<PythonLibrary> started(std::shared_ptr<const detail::HostCode> code,
+                                                const PythonLibrary* original);
+
   std::string describe_exception() const override;
   nb::object pop();
 
+  bool is_dry_ = false;
   bool has_gpu_ = false;
   bool has_subclass_ = false;
   std::recursive_mutex mutex_;
@@ -87,9 +107,11 @@ class PythonLibrary final : public detail::HostLibrary {
   std::vector<nb::object> results_;
   /// CPU tensors that the running call has dropped, though it may have kept their addresses.
   std::deque<nb::object> lingering_;
+  /// In debug mode, the emitted tensors that may have parts that were never written.
+  std::vector<nb::object> fresh_results_;
   Thrown thrown_;
 };
 
-const abi::Table& host_table();
+const abi::Table& host_table(bool is_dry);
 
 }  // namespace cukiln::python

@@ -10,7 +10,12 @@
 #include "cukiln/module.h"
 #include "python/exchange.h"
 #include "python/interruptible.h"
+#include "python/torch/host/dry_runs.h"
 #include "python/torch/host/function.h"
+#include "python/torch/host/instances.h"
+#include "stored/host_document.h"
+#include "stored/side_effects.h"
+#include "support/demangle.h"
 
 namespace cukiln::python {
 namespace {
@@ -18,39 +23,83 @@ namespace {
 using Words = std::vector<std::string>;
 using Paths = std::vector<std::filesystem::path>;
 
-/// The functions by name, and the attributes that a binding has set.
-std::pair<nb::dict, nb::dict> load_host(std::shared_ptr<detail::ModuleState> module,
-                                        detail::HostSettings settings, bool checks_kernels) {
+LibraryHandle load_host(const std::shared_ptr<detail::ModuleState>& module,
+                        detail::HostSettings settings, bool checks_kernels) {
   settings.schemas = nb::cast<std::filesystem::path>(host_hooks().attr("schemas")());
-  const std::shared_ptr<PythonLibrary> library(new PythonLibrary(std::move(module)),
-                                               [](const PythonLibrary* unused) {
-                                                 // Its threads may call the table for as long as
-                                                 // they live.
-                                                 if (!unused->has_threads()) delete unused;
-                                               });
-  library->load(settings, checks_kernels);
-  nb::dict functions;
-  for (std::size_t index = 0; index < library->functions.size(); ++index)
-    functions[library->functions[index].first.c_str()] = make_host_function(library, index);
-  return {functions, library->attributes};
+  return {PythonLibrary::load(module, settings, checks_kernels)};
+}
+
+Words names_in(const LibraryHandle& self) {
+  Words names;
+  for (const auto& [name, overloads] : self.library->functions) names.push_back(name);
+  return names;
+}
+
+std::string seal_with(detail::RecipeParts parts, std::string plan) {
+  parts.launch = std::move(plan);
+  return detail::seal(parts);
+}
+
+void add_library_type(nb::module_& native) {
+  using Self = const LibraryHandle&;
+  nb::class_<LibraryHandle> type(native, "HostLibrary");
+  type.def("names", names_in)
+      .def("function",
+           [](Self self, std::string_view name) { return make_host_function(self.library, name); })
+      .def("take_declarations",
+           [](Self self) { return std::exchange(self.library->declarations, nb::list()); })
+      .def("code",
+           [](Self self) {
+             const std::string& bytes = self.library->code()->bytes;
+             return nb::bytes(bytes.data(), bytes.size());
+           })
+      .def_prop_ro("takes_cpu_for_cuda", [](Self self) { return self.library->takes_cpu_for_cuda; })
+      .def_prop_ro("state", [](Self self) { return self.library->code()->text.state; })
+      .def_prop_ro("writes_symbols",
+                   [](Self self) { return self.library->code()->text.writes_symbols; })
+      .def_prop_ro("has_variables", [](Self self) { return has_variables(self.library->module()); })
+      .def_prop_ro("linked", [](Self self) { return self.library->code()->settings.linked; })
+      .def("recipe", [](Self self, const std::string& name, const std::string& identity,
+                        std::string plan) {
+        return seal_with(write_function(*self.library->code(), name, identity), std::move(plan));
+      });
+  add_dry_runs(native, type);
+  native.def("library_of",
+             [](nb::handle capsule) { return LibraryHandle{library_of_instance(capsule)}; });
+  native.def("plan_of", [](std::string_view recipe) {
+    std::string plan = detail::unseal(recipe).launch;
+    detail::require_modest_json(plan);
+    return plan;
+  });
+  native.def("function_of", [](std::string_view recipe) {
+    return detail::read_function_name(detail::unseal(recipe));
+  });
+  native.def("restore_library", [](std::string_view recipe) {
+    detail::StoredLibrary stored = detail::read_library(detail::unseal(recipe));
+    return load_host(stored.module, std::move(stored.settings), false);
+  });
 }
 
 }  // namespace
 
 void add_host_functions(nb::module_& native) {
+  add_library_type(native);
   native.def("connect_host", connect_host_hooks);
+  native.def("demangle", [](const std::string& symbol) { return detail::demangle(symbol); });
   native.def("may_have_function", [](const Module& module, std::string_view name) {
     return interruptibly([&] { return detail::may_have_function(module.state().bundle(), name); });
   });
   native.def("load_host", [](const Module& module) {
-    return load_host(module.shared_state(), {.flags = {"-O2"}}, false).first;
+    return load_host(module.shared_state(), {.flags = {"-O2"}}, false);
   });
   using detail::Extension;
+  using detail::ExtensionLinks;
   using detail::ExtensionSources;
   nb::class_<ExtensionSources>(native, "Sources")
       .def(nb::init<std::string, std::string, Paths, Words>());
+  nb::class_<ExtensionLinks>(native, "Links").def(nb::init<Words, bool, Paths, Words>());
   nb::class_<Extension>(native, "Extension")
-      .def(nb::init<const ExtensionSources&, const ExtensionSources&, const Words&>())
+      .def(nb::init<const ExtensionSources&, const ExtensionSources&, const ExtensionLinks&>())
       .def("key", &Extension::key)
       .def("load",
            [](const Extension& self) { return load_host(self.module, self.settings, true); });

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "cukiln/error.h"
+#include "python/torch/host/instances.h"
 #include "python/torch/host/values.h"
 #include "support/text.h"
 
@@ -43,7 +44,7 @@ nb::object checked(PyObject* made) {
 
 }  // namespace
 
-nb::object object_of(const abi::Value& value, const abi::Host& host) {
+nb::object object_of(const abi::Value& value, abi::Host& host) {
   const auto same = [](auto item) { return item; };
   const auto values = [&] {
     return list_of<abi::Value>(value,
@@ -77,6 +78,10 @@ nb::object object_of(const abi::Value& value, const abi::Host& host) {
     case Kind::kList: return values();
     case Kind::kTuple: return nb::tuple(values());
     case Kind::kSlice: return nb::handle(reinterpret_cast<PyObject*>(&PySlice_Type))(*values());
+    case Kind::kObject: return nb::borrow(static_cast<PyObject*>(const_cast<void*>(value.items)));
+    case Kind::kInstance:
+      return object_of_instance(*static_cast<const abi::Instance*>(value.items),
+                                static_cast<PythonLibrary&>(host));
     default: throw Error("host code passed a value of no known kind");
   }
 }
@@ -99,6 +104,9 @@ std::string name_of(const abi::Type& type) {
     case Kind::kList: return detail::concat("list[", items.at(0), ']');
     case Kind::kTuple: return detail::concat("tuple[", detail::join(items), ']');
     case Kind::kOptional: return items.at(0) + " | None";
+    case Kind::kObject: return "object";
+    case Kind::kGenerator: return "torch.Generator";
+    case Kind::kInstance: return type.bound != nullptr ? name_of(*type.bound) : "object";
     default: return "None";
   }
 }

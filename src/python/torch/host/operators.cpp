@@ -1,5 +1,8 @@
 #include "python/torch/host/operators.h"
 
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
 #include "support/scratch.h"
 #include "support/text.h"
 
@@ -26,8 +29,9 @@ class Stack {
 
 }  // namespace
 
-HostOperator::HostOperator(const abi::Operator& op, const abi::Host& host)
-    : function_(host_hooks().attr("find")(op.name, host.takes_cpu_for_cuda)),
+HostOperator::HostOperator(const abi::Operator& op, const abi::Host& host, bool is_dry)
+    : name_(op.name),
+      function_(host_hooks().attr("find")(op.name, host.takes_cpu_for_cuda, is_dry)),
       quick_(host_hooks().attr("QUICK").attr("get")(op.name)),
       allocates_(detail::matches_any(op.name, {"aten::empty*", "aten::new_empty*"})),
       sets_stream_(std::string_view(op.name) == "set_stream") {
@@ -36,7 +40,18 @@ HostOperator::HostOperator(const abi::Operator& op, const abi::Host& host)
         nb::steal<nb::str>(PyUnicode_InternFromString(std::string(keyword).c_str())));
 }
 
-nb::object HostOperator::call(std::span<const abi::Value> arguments, const abi::Host& host,
+const std::vector<std::size_t>& HostOperator::written() {
+  if (!written_)
+    written_ = nb::cast<std::vector<std::size_t>>(host_hooks().attr("written_by")(name_));
+  return *written_;
+}
+
+nb::object HostOperator::call(nb::handle arguments, bool is_overridden) const {
+  return is_overridden ? host_hooks().attr("call_plainly")(function_, *arguments)
+                       : function_(*arguments);
+}
+
+nb::object HostOperator::call(std::span<const abi::Value> arguments, abi::Host& host,
                               bool is_overridden) {
   const bool is_quick = !quick_.is_none();
   const nb::object& function = is_quick ? quick_ : function_;

@@ -89,7 +89,7 @@ const TensorView& HostTensor::memory() {
     if (is_watched()) {
       throw ArgumentError(detail::explain(
           "host code cannot take a tensor's address", "a tensor with memory",
-          "one that is being traced, exported or transformed",
+          "one that is being transformed, or is traced where cukiln cannot follow",
           "launch the kernel from Python, or wrap the call in a torch.library.custom_op"));
     }
     throw ArgumentError(

@@ -9,7 +9,7 @@
 
 namespace cukiln::python {
 
-/// The functions of `_torch/host.py`. The reference is never dropped.
+/// The functions of `_torch/host/hooks.py`. The reference is never dropped.
 nb::handle host_hooks();
 void connect_host_hooks(nb::handle module);
 

@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/pair.h>
 
+#include "python/torch/host/instances.h"
 #include "python/torch/state.h"
 
 namespace cukiln::python {
@@ -119,6 +120,11 @@ bool ValueReader::read(nb::handle object, const abi::Type& type, bool converts, 
                                                                    : abi::Device{code, index};
       return true;
     }
+    case Kind::kInstance: return (value.items = instance_in(object, type.bound)) != nullptr;
+    case Kind::kObject:
+    case Kind::kGenerator:
+      value.items = object.ptr();
+      return type.kind == Kind::kObject || nb::isinstance(object, host_hooks().attr("Generator"));
     default: return object.is_none();
   }
 }

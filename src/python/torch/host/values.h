@@ -9,7 +9,7 @@
 namespace cukiln::python {
 
 /// The Python object for a value that host code passes or returns.
-nb::object object_of(const abi::Value& value, const abi::Host& host);
+nb::object object_of(const abi::Value& value, abi::Host& host);
 
 /// "Sequence[torch.Tensor]"
 std::string name_of(const abi::Type& type);

@@ -1,0 +1,1 @@
+"""All that host code needs of PyTorch's Python side. None of it is imported until then."""
