@@ -3,9 +3,13 @@
 import sys
 
 import command
-from sections import graph_time
+from sections import graph_time, host_in_graph
 
-SECTIONS = {"script": graph_time.measure_script, "compile": graph_time.measure_compile}
+SECTIONS = {
+    "script": graph_time.measure_script,
+    "compile": graph_time.measure_compile,
+    "host": host_in_graph.measure,
+}
 
 if __name__ == "__main__":
     sys.exit(command.run(__doc__, SECTIONS, list(graph_time.LABELS)))

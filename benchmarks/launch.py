@@ -3,7 +3,7 @@
 import sys
 
 import command
-from sections import cpu_time, host_time, kernel_time, memory_growth
+from sections import algorithms, cpu_time, host_time, kernel_time, memory_growth
 
 PEERS = [
     "driver",
@@ -22,6 +22,7 @@ PEERS = [
 SECTIONS = {
     "host": host_time.measure,
     "kernels": kernel_time.measure,
+    "algorithms": algorithms.measure,
     "cpu": cpu_time.measure,
     "memory": memory_growth.measure,
 }

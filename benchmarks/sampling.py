@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import torch
 
 from workload import Loop, wait
 
+Contender = TypeVar("Contender")
+
 
 def interleave(
-    loops: Mapping[str, Loop], timer: Callable[[Loop], float], rounds: int
+    loops: Mapping[str, Contender], timer: Callable[[Contender], float], rounds: int
 ) -> dict[str, list[float]]:
     """Time each loop once a round. A tenth more rounds come first, as warm-up."""
     labels = list(loops)

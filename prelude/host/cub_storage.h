@@ -30,9 +30,16 @@ struct alignas(16) Exchange {
 /// A load's algorithms and a store's have the same codes: three that are direct, and three that
 /// transpose, the last with one warp at a time.
 template <class T, int Threads, int Items, int Algorithm>
-using Transfer = Raw < std::conditional_t < Algorithm < 3,
-      None, Exchange < T, Algorithm == 5 && Threads > 32 ? 32 : Threads, Items >>>
-    ;
+using Transfer =
+    Raw<std::conditional_t<(Algorithm < 3), None,
+                           Exchange<T, (Algorithm == 5 && Threads > 32 ? 32 : Threads), Items>>>;
+
+/// A store that transposes keeps its count of items too.
+template <class Tile>
+struct Counted {
+  Tile tile;
+  int count;
+};
 
 /// A warp needs no memory where it can shuffle.
 template <int Lanes, class Layout = None>
@@ -96,7 +103,10 @@ struct BlockLoad {
 template <class T, int X, int Items, BlockStoreAlgorithm How = BLOCK_STORE_DIRECT, int Y = 1,
           int Z = 1>
 struct BlockStore {
-  using TempStorage = cukiln::host::storage::Transfer<T, X * Y * Z, Items, How>;
+  using cukiln_tile = cukiln::host::storage::Transfer<T, X * Y * Z, Items, How>;
+  using TempStorage =
+      std::conditional_t<(How < 3), cukiln_tile,
+                         Uninitialized<cukiln::host::storage::Counted<cukiln_tile>>>;
 };
 
 template <class T, int X, int Items, bool IsSliced = false, int Y = 1, int Z = 1>

@@ -1,5 +1,7 @@
 #include "host/uses.h"
 
+#include <algorithm>
+
 #include "runtime/writes.h"
 
 namespace cukiln::detail {

@@ -11,15 +11,22 @@ void append(Draft& draft, std::size_t at, std::string_view text) {
   draft.replace(at, concat(draft.text(at), ' ', text));
 }
 
-/// The stub's own name, from anywhere: a parameter may hide it.
-std::string own_name(const Draft& draft, const Declaration& stub, const KernelDeclaration& kernel) {
+/// The stub's own name, from anywhere: a parameter may hide it. Each template parameter gets a
+/// name.
+std::string own_name(Draft& draft, const Declaration& stub, const KernelDeclaration& kernel) {
   if (stub.is_specialization)
     return concat("::", kernel.name,
                   spell(draft.tokens(), {stub.names[0] + 1, stub.parameters.begin - 1}));
   std::vector<std::string> arguments;
-  for (const TemplateParameter& parameter : kernel.template_parameters) {
-    if (parameter.name.empty()) break;
-    arguments.push_back(parameter.name + (parameter.is_pack ? "..." : ""));
+  const std::span<const Token> tokens = draft.tokens();
+  const std::vector<Range> parts = split_at_commas(tokens, stub.template_parameters, Angles::kPair);
+  for (std::size_t index = 0; index < kernel.template_parameters.size(); ++index) {
+    const TemplateParameter& parameter = kernel.template_parameters[index];
+    const std::string name = parameter.name.empty() ? concat("cukiln_t", index) : parameter.name;
+    std::size_t end = parts.at(index).begin;
+    while (end < parts[index].end && !tokens[end].is("=")) ++end;
+    if (parameter.name.empty()) append(draft, end - 1, name);
+    arguments.push_back(name + (parameter.is_pack ? "..." : ""));
   }
   return concat("::", kernel.name, stub.is_template ? concat('<', join(arguments), '>') : "");
 }
@@ -69,11 +76,11 @@ Instance write_stub(Draft& draft, const Scan& scan, std::size_t index) {
     types.push_back(concat("decltype(", parameter.name, parameter.is_pack ? ")..." : ")"));
     names.push_back(parameter.name + (parameter.is_pack ? "..." : ""));
   }
+  const std::string own = own_name(draft, stub, kernel);
   append(draft, stub.body.begin - 1,
          concat("CUKILN_STUB(\"", kernel.name, "\", ", scan.source.root, ", ", overload.index, ", ",
                 overload.count, ", static_cast<::cukiln::host::KernelAddress<", join(types), ">>(&",
-                own_name(draft, stub, kernel), ")) ::cukiln::host::run_stub<cukiln_here>(",
-                join(names), ");"));
+                own, ")) ::cukiln::host::run_stub<cukiln_here>(", join(names), ");"));
   return {.name = kernel.name,
           .source = scan.source.root,
           .overload = overload.count > 1 ? std::optional(overload) : std::nullopt};

@@ -11,7 +11,8 @@ namespace cukiln::detail {
 /// Returns the kernels that are no templates.
 std::vector<Instance> write_stubs(Draft& draft, const Scan& scan);
 
-/// Lists the twin of each `__device__` or `__constant__` variable that is `kept`.
+/// Lists the twin of each `__device__` or `__constant__` variable that is `kept`. Other sources
+/// have variables of the `repeated` names too.
 void list_symbols(Draft& draft, const Scan& scan, const std::vector<bool>& kept,
                   const Names& repeated);
 

@@ -170,7 +170,8 @@ def test_host_code_knows_how_much_shared_memory_cub_takes(tmp_path):
             collectives += [f"BlockExchange<{shape}>", f"BlockLoad<{shape}>"]
             collectives += [
                 f"BlockLoad<{shape}, cub::BLOCK_LOAD_WARP_TRANSPOSE>",
-                f"BlockStore<{shape}, cub::BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED>",
+                f"BlockLoad<{shape}, cub::BLOCK_LOAD_WARP_TRANSPOSE_TIMESLICED>",
+                *(f"BlockStore<{shape}, cub::BlockStoreAlgorithm({how})>" for how in range(6)),
             ]
     facts = [
         f"{of}(cub::{each}::TempStorage)" for each in collectives for of in ("sizeof", "alignof")

@@ -1,14 +1,17 @@
 """Host functions in exports and traces, and in the processes that load those."""
 
+from pathlib import Path
+
 import pytest
 import torch
 
 import cukiln
-from host_graph_cases import MODELS, assert_agree, fitted_sizes, inputs, mod, writing
+from host_graph_cases import MODELS, assert_agree, fitted_sizes, inputs, mod, writing, writing_views
 from processes import run_python
 
 pytestmark = pytest.mark.no_cross_compile
 
+GOLDEN = Path(__file__).parents[2] / "golden" / "2"
 ANY_SHAPE = [{0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}] * 2
 
 
@@ -125,3 +128,11 @@ def test_a_damaged_node_is_refused():
     (recipe,) = (node.args[0] for node in program.graph.nodes if "cukiln" in str(node.target))
     with pytest.raises(cukiln.Error, match="checksum"):
         torch.ops.cukiln.call(recipe.replace(recipe[9:73], "0" * 64), None, [])
+
+
+def test_the_golden_files_run():
+    """Each holds `fitted_sizes` after `writing_views`: for any shape, and flattened for one."""
+    for name, shape in (("host_call.pt2", (7, 30)), ("host_flattened.pt2", (4, 9))):
+        program = torch.export.load(GOLDEN / name)
+        a, b = inputs("cpu", *shape)
+        torch.testing.assert_close(program.module()(a, b), fitted_sizes(writing_views(a, b), b))
