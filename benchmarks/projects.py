@@ -1,7 +1,7 @@
 """Measure whole extensions: from their sources to a first result, and a training step.
 
 Each PROJECT is a Python file with a `prepare(load, device, small)`. That builds an extension by
-calling `load`, and returns a function that runs one step and gives its results as a list of tensors.
+calling `load`, and returns a function that runs one step and gives a list of its result tensors.
 """
 
 import argparse
