@@ -58,10 +58,11 @@ def measure(report: Report, options: Options) -> None:
         extension.forward(out, a, b)
 
     plus.register_fake(lambda a, b: torch.empty_like(a))
-    for does, ways in {
+    pairs: dict[str, tuple[Plus, Plus]] = {
         "allocates": (extension.plus, plus),
         "writes": (into_new(extension.forward), into_new(forward)),
-    }.items():
+    }
+    for does, ways in pairs.items():
         samples = interleave(
             {"cukiln": graph_loop(ways[0]), BY_HAND: graph_loop(ways[1])},
             lambda loop: host_microseconds(loop, 6, DEVICE) / CALLS,

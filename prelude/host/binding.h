@@ -13,8 +13,9 @@ void report_exception();
 template <class T>
 inline T* first_of = nullptr;
 
+// Inlined a thousand times into one initialiser, it would take the optimiser minutes.
 template <class T>
-bool enlist(T& item) {
+[[gnu::noinline]] bool enlist(T& item) noexcept {
   item.next = first_of<T>;
   first_of<T> = &item;
   return true;

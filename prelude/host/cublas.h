@@ -93,8 +93,20 @@ struct BlasEx {
 
 }  // namespace cukiln::host
 
-#define CUKILN_BLAS(name, suffix, ...) \
-  inline const ::cukiln::host::Blas<__VA_ARGS__> cublas##name{{"cublas", "cublas" #name suffix}};
+// A source may take a function's address or its type, so these are functions and no objects.
+#define CUKILN_BLAS(name, suffix, ...)                                                      \
+  inline cublasStatus_t cublas##name(                                                       \
+      cublasHandle_t handle CUKILN_EACH(CUKILN_PARAMETER, __VA_ARGS__)) {                   \
+    static const ::cukiln::host::Blas<__VA_ARGS__> call{{"cublas", "cublas" #name suffix}}; \
+    return call(handle CUKILN_EACH(CUKILN_ARGUMENT, __VA_ARGS__));                          \
+  }
+#define CUKILN_PARAMETER(name, ...) __VA_OPT__(, __VA_ARGS__ name)
+#define CUKILN_ARGUMENT(name, ...) __VA_OPT__(, name)
+// clang-format off
+#define CUKILN_EACH(f, ...) CUKILN_OF_18(f, __VA_ARGS__, , , , , , , , , , , , , , , , , , )
+#define CUKILN_OF_18(f, A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q, R, ...) \
+  f(a, A) f(b, B) f(c, C) f(d, D) f(e, E) f(g, F) f(h, G) f(i, H) f(j, I) f(k, J) f(l, K) f(m, L) f(n, M) f(o, N) f(p, O) f(q, P) f(r, Q) f(s, R)
+// clang-format on
 #define CUKILN_BLAS_EX(name, ...) \
   inline const ::cukiln::host::BlasEx<__VA_ARGS__> cublas##name{{{"cublas", "cublas" #name}}};
 #define CUKILN_SHAPE cublasOperation_t, cublasOperation_t, int, int, int
@@ -132,6 +144,10 @@ CUKILN_BLAS_EX(GemmStridedBatchedEx, CUKILN_SHAPE, const void*, const void*, cud
 #undef CUKILN_SHAPE
 #undef CUKILN_BLAS_EX
 #undef CUKILN_BLAS
+#undef CUKILN_OF_18
+#undef CUKILN_EACH
+#undef CUKILN_ARGUMENT
+#undef CUKILN_PARAMETER
 
 namespace at::cuda {
 

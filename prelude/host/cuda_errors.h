@@ -63,7 +63,7 @@ inline cudaError_t noted(int status) {
   return cudaError_t(status);
 }
 
-inline void check_cuda(cudaError_t error) {
+[[gnu::noinline]] inline void check_cuda(cudaError_t error) {
   if (error == cudaSuccess) return;
   last_error = cudaSuccess;
   AT_ERROR("CUDA error: ", cudaGetErrorString(error));
@@ -75,7 +75,7 @@ inline void check_cuda(cudaError_t error) {
   ::cukiln::host::noted(::cukiln::host::table().runtime->name(::cukiln::host::host, ##__VA_ARGS__))
 
 inline cudaError_t cudaPeekAtLastError() { return cukiln::host::last_error; }
-inline cudaError_t cudaGetLastError() {
+[[gnu::noinline]] inline cudaError_t cudaGetLastError() {
   return std::exchange(cukiln::host::last_error, cudaSuccess);
 }
 

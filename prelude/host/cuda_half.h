@@ -1,6 +1,6 @@
 // CUDA's 16-bit floats, as far as host code holds and converts them.
 // when: half half2 __half* __float2half* nv_bfloat16* __nv_bfloat16* __bfloat162float
-// when: __float2bfloat16*
+// when: __float2bfloat16* __floats2* make_half2 make_bfloat162
 #pragma once
 
 #include "torch_small_floats.h"
@@ -26,6 +26,9 @@
   };                                                                         \
   inline T __float2##name(float value) { return value; }                     \
   inline T __float2##name##_rn(float value) { return value; }                \
+  inline T2 __float2##name##2_rn(float value) { return {value, value}; }     \
+  inline T2 __floats2##name##2_rn(float x, float y) { return {x, y}; }       \
+  inline T2 make_##name##2(T x, T y) { return {x, y}; }                      \
   inline float __##name##2float(T value) { return value; }
 
 CUKILN_HALF_TYPE(__half, __half2, half, cukiln::detail::Float16Format)

@@ -128,7 +128,7 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
 }
 
 template <class T>
-cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute which, int value) {
+[[gnu::noinline]] cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute which, int value) {
   return CUKILN_RUNTIME(set_kernel_attribute, cukiln::host::kernel_at(kernel), which, value);
 }
 

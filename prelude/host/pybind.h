@@ -26,6 +26,16 @@ namespace pybind11 {
 
 struct none {};
 struct mod_gil_not_used {};
+/// For arguments of other types, the method returns `NotImplemented`.
+struct is_operator {};
+
+// As an attribute's value, or a default. No variable can be of these types.
+inline double float_(double value) { return value; }
+inline bool bool_(bool value) { return value; }
+template <class T, cukiln::host::If<std::is_integral_v<T>> = 0>
+std::conditional_t<std::is_signed_v<T>, long, size_t> int_(T value) {
+  return value;
+}
 
 /// Other Python threads run while a call waits for a device, whatever a binding says.
 struct gil_scoped_release {

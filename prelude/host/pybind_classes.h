@@ -144,6 +144,10 @@ class class_ : public cukiln_scope {
     return add<1>(name, cukiln::host::with_self<T>(callable), extras...);
   }
   template <class Callable, class... Extras>
+  class_& def(const char* name, Callable callable, is_operator, const Extras&... extras) {
+    return add<1>(std::string("operator ") + name, cukiln::host::with_self<T>(callable), extras...);
+  }
+  template <class Callable, class... Extras>
   class_& def_static(const char* name, Callable callable, const Extras&... extras) {
     return add<0>(std::string("static ") + name, callable, extras...);
   }

@@ -11,19 +11,21 @@ typedef struct CUstream_st* cudaStream_t;
 namespace cukiln::host {
 
 /// `k<<<...>>>(x)` becomes `(Configuration(...), k(x))`. An argument may launch another kernel.
+/// A dispatch may have a thousand launches, so none of this is inlined.
 class Configuration {
  public:
-  Configuration(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t stream = nullptr)
+  [[gnu::noinline]] Configuration(dim3 grid, dim3 block, size_t shared_bytes = 0,
+                                  cudaStream_t stream = nullptr)
       : launch{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream, false},
         outer_(innermost) {
     innermost = this;
   }
   Configuration(const Configuration&) = delete;
-  ~Configuration() {
+  [[gnu::noinline]] ~Configuration() {
     if (innermost == this) innermost = outer_;
   }
 
-  static void run(abi::Kernel& kernel, void** arguments) {
+  [[gnu::noinline]] static void run(abi::Kernel& kernel, void** arguments) {
     Configuration* const taken = innermost;
     TORCH_CHECK(taken != nullptr, "the kernel ", kernel.name,
                 "() was called with no <<<grid, block>>>");

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "torch_tensor.h"
+#include "torch_cuda.h"
 
 namespace c10 {
 
@@ -49,6 +49,12 @@ inline Allocator* get() {
   return &only;
 }
 inline void* raw_alloc(size_t count) { return Allocator::raw_allocate(count); }
+inline void* raw_alloc_with_stream(size_t count, cudaStream_t stream) {
+  // Stream 0 is the current one, as for a launch.
+  const CUDAStreamGuard guard(stream != nullptr ? CUDAStream(stream, current_device())
+                                                : getCurrentCUDAStream());
+  return raw_alloc(count);
+}
 inline void raw_delete(void* address) { Allocator::raw_deallocate(address); }
 
 }  // namespace cuda::CUDACachingAllocator

@@ -86,6 +86,7 @@ std::string cukiln_text(ArrayRef<T> items) {
 }
 
 using IntArrayRef = ArrayRef<int64_t>;
+using IntList = IntArrayRef;
 
 template <class T>
 class OptionalArrayRef {

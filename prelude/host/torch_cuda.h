@@ -4,6 +4,7 @@
 // when: device_of getCurrentDeviceProperties getDeviceProperties current_device set_device
 // when: device_count is_available synchronize device_synchronize warp_size THCState
 // when: getDefaultCUDAStream getStreamFromPool setCurrentCUDAStream CUDAStreamGuard
+// when: check_device getNumGPUs
 #pragma once
 
 #include "cuda_devices.h"
@@ -148,6 +149,13 @@ inline cudaDeviceProp* getDeviceProperties(DeviceIndex index) {
   return known + index;
 }
 inline cudaDeviceProp* getCurrentDeviceProperties() { return getDeviceProperties(-1); }
+inline int64_t getNumGPUs() { return device_count(); }
+inline bool check_device(ArrayRef<Tensor> all) {
+  for (const Tensor& each : all) {
+    if (!each.is_cuda() || each.get_device() != current_device()) return false;
+  }
+  return true;
+}
 inline int warp_size() { return 32; }
 
 }  // namespace cuda

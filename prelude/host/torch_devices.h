@@ -13,6 +13,10 @@ inline const char* cukiln_text(DeviceType type) {
   return type == kCPU ? "cpu" : type == kCUDA ? "cuda" : "meta";
 }
 
+inline std::string DeviceTypeName(DeviceType type, bool lower_case = false) {
+  return lower_case ? cukiln_text(type) : type == kCPU ? "CPU" : type == kCUDA ? "CUDA" : "META";
+}
+
 class Device {
  public:
   using Type = DeviceType;

@@ -115,6 +115,12 @@ inline bool isFloatingType(ScalarType dtype) {
          (dtype >= kFloat8_e5m2 && dtype <= kFloat8_e4m3fnuz) || dtype == kFloat8_e8m0fnu ||
          int(dtype) == 45;
 }
+inline bool isReducedFloatingType(ScalarType dtype) {
+  return isFloatingType(dtype) && dtype != kFloat && dtype != kDouble;
+}
+inline ScalarType toRealValueType(ScalarType dtype) {
+  return isComplexType(dtype) ? ScalarType(int(dtype) - int(kComplexHalf) + int(kHalf)) : dtype;
+}
 inline bool isIntegralType(ScalarType dtype, bool includeBool) {
   return dtype <= kLong || (dtype >= kUInt16 && dtype <= kUInt64) ||
          (includeBool && dtype == kBool);
@@ -128,6 +134,7 @@ namespace caffe2 {
 class TypeMeta {
  public:
   TypeMeta() = default;
+  TypeMeta& operator=(c10::ScalarType dtype) { return *this = TypeMeta(dtype); }
   static TypeMeta fromScalarType(c10::ScalarType dtype) { return TypeMeta(dtype); }
   template <class T>
   static TypeMeta Make() {

@@ -26,7 +26,7 @@ class Error : public std::exception {
 
 namespace cukiln::host {
 
-[[noreturn]] inline void raise(abi::Exception kind, std::string message) {
+[[noreturn, gnu::noinline, gnu::cold]] inline void raise(abi::Exception kind, std::string message) {
   throw c10::Error(kind, std::move(message));
 }
 
@@ -63,6 +63,15 @@ void write(std::string& text, const T& value) {
     print(text, "%llu", static_cast<unsigned long long>(value));
   } else if constexpr (std::is_integral_v<T>) {
     print(text, "%lld", static_cast<long long>(value));
+#if !defined(_GLIBCXX_SSTREAM) && !defined(_LIBCPP_SSTREAM)
+    // A source that names no stream has no `<<` of its own, so a stream would convert these.
+  } else if constexpr (std::is_enum_v<T> && std::is_convertible_v<T, long>) {
+    write(text, std::underlying_type_t<T>(value));
+  } else if constexpr (std::is_convertible_v<T, const void*>) {
+    print(text, value != nullptr ? "%p" : "0", static_cast<const void*>(value));
+  } else if constexpr (std::is_convertible_v<T, float>) {
+    write(text, float(value));
+#endif
   } else {
     std::basic_ostringstream<std::enable_if_t<sizeof(T) != 0, char>> stream;
     stream << value;
@@ -78,7 +87,8 @@ std::string text_of(const Parts&... parts) {
 }
 
 template <class... Parts>
-[[noreturn]] void fail_check(abi::Exception kind, const char* condition, const Parts&... parts) {
+[[noreturn, gnu::noinline, gnu::cold]] void fail_check(abi::Exception kind, const char* condition,
+                                                       const Parts&... parts) {
   if constexpr (sizeof...(Parts) != 0) {
     raise(kind, text_of(parts...));
   } else {

@@ -52,6 +52,7 @@ class TensorOptions {
     return with(&TensorOptions::format_, format);
   }
 
+  bool has_layout() const { return is_set(cukiln_layout); }
   bool has_dtype() const { return is_set(cukiln_dtype); }
   bool has_device() const { return is_set(cukiln_device); }
   caffe2::TypeMeta dtype() const {
@@ -61,6 +62,7 @@ class TensorOptions {
   Device device() const {
     return has_device() ? cukiln::host::Convert<Device>::from(cukiln_device) : kCPU;
   }
+  DeviceIndex device_index() const { return device().index(); }
   Layout layout() const { return Layout(cukiln_layout.integer); }
   bool requires_grad() const { return requires_grad_.integer != 0; }
   bool pinned_memory() const { return cukiln_pinned.integer != 0; }
@@ -141,5 +143,8 @@ class DeprecatedTypeProperties {
   ScalarType dtype_;
   Layout layout_;
 };
+
+inline DeprecatedTypeProperties CPU(ScalarType dtype) { return {kCPU, dtype, kStrided}; }
+inline DeprecatedTypeProperties CUDA(ScalarType dtype) { return {kCUDA, dtype, kStrided}; }
 
 }  // namespace at

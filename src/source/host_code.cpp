@@ -98,6 +98,16 @@ bool mentions_host_names_unthrown(std::span<const Token> tokens, Range range) {
   return mentions_host_names(tokens, range);
 }
 
+/// Such as a `std::vector`. No device could call it, whatever its marks say.
+bool takes_host_object(std::span<const Token> tokens, const Declaration& function) {
+  for (std::size_t at = function.parameters.begin; at + 2 < function.parameters.end; ++at) {
+    if (tokens[at].is("std") && tokens[at + 1].is("::") && !tokens[at + 2].is("string_view") &&
+        is_host_name_in("std", tokens[at + 2].text))
+      return function.kind == Kind::kFunction;
+  }
+  return false;
+}
+
 }  // namespace
 
 Range head_of(const Declaration& declaration) {
@@ -136,7 +146,8 @@ Unmarked meaning_of_unmarked(std::span<const Token> tokens,
 
 bool is_host_code(std::span<const Token> tokens, const Declaration& declaration) {
   if (declaration.kind == Kind::kHostOnly) return true;
-  if (declaration.kind == Kind::kKernel || declaration.on_device) return false;
+  if (declaration.kind == Kind::kKernel) return false;
+  if (declaration.on_device) return declaration.on_host && takes_host_object(tokens, declaration);
   if (declaration.kind == Kind::kType && declaration.has_body) {
     return declaration.is_specialization && mentions_host_names(tokens, head_of(declaration));
   }

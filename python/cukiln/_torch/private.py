@@ -119,7 +119,7 @@ def has_fake_function(overload: Any) -> bool:
 
 
 def key_of_storage(tensor: torch.Tensor) -> int:
-    return tensor.untyped_storage()._cdata
+    return int(tensor.untyped_storage()._cdata)
 
 
 _HOST_GRAPHS = "host functions in graphs"

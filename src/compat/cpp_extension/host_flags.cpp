@@ -18,9 +18,12 @@ bool add_cxx_flag(std::string_view flag, ExtensionFlags& out) {
   }
   // These would change what cukiln's headers need, or bring in a library or a file.
   if (matches_any(flag, {"-fno-exceptions", "-fno-rtti", "-fsanitize*", "-fplugin*", "-fprofile*",
-                         "-flto*", "-fpack-struct*", "-fshort-*", "-Wl,*", "-Wp,*"}))
+                         "-fpack-struct*", "-fshort-*", "-Wl,*", "-Wp,*"}))
     refuse(flag);
-  if (matches_any(flag, {"-O*", "-f*", "-m*", "-pthread"})) {
+  if (matches_any(flag, {"-flto*", "-static-lib*"})) return false;
+  if (matches_any(flag, {"--fast-math", "--openmp", "--no-strict-aliasing"})) {
+    out.host.push_back(concat("-f", flag.substr(2)));
+  } else if (matches_any(flag, {"-O*", "-f*", "-m*", "-pthread"})) {
     out.host.emplace_back(flag);
   } else if (!matches_any(flag, {"-W*", "-w", "-g*", "-pedantic", "-pipe", "-l*", "-L*"})) {
     refuse(flag);
@@ -70,11 +73,38 @@ ExtensionFlags sort_nvcc_flags(std::span<const std::string> flags) {
 void require_needless_link_flags(std::span<const std::string> flags) {
   // A name that is only in one of CUDA's libraries, or of PyTorch's, does not compile or link.
   for (const std::string& flag : flags) {
-    if (!matches_any(flag,
-                     {"-L*",       "-O*",     "-lm",        "-lgomp",      "-fopenmp",  "-pthread",
-                      "-lpthread", "-lcuda",  "-lcudart",   "-lcudadevrt", "-lcublas*", "-lcudnn",
-                      "-lcurand",  "-lcufft", "-lcusparse", "-ltorch*",    "-lc10*",    "-lstdc++",
-                      "-ldl",      "-lrt",    "-Wl,-rpath*"}))
+    if (!matches_any(flag, {"-L*",
+                            "-O*",
+                            "-lm",
+                            "-lgomp",
+                            "-fopenmp",
+                            "-pthread",
+                            "-lpthread",
+                            "-lcuda",
+                            "-lcudart",
+                            "-lcudadevrt",
+                            "-lcublas*",
+                            "-lcudnn",
+                            "-lcurand",
+                            "-lcufft",
+                            "-lcusparse",
+                            "-ltorch*",
+                            "-lc10*",
+                            "-lstdc++",
+                            "-ldl",
+                            "-lrt",
+                            "-Wl,-rpath*",
+                            "-flto*",
+                            "-static-lib*",
+                            "-s",
+                            "-g*",
+                            "-shared",
+                            "-fPIC",
+                            "-Wl,-O1",
+                            "-Wl,--as-needed",
+                            "-Wl,--no-as-needed",
+                            "-Wl,--no-undefined",
+                            "-Wl,--gc-sections"}))
       refuse(flag);
   }
 }

@@ -9,6 +9,7 @@
 #include "host/text/standard_headers.h"
 #include "host/text/state.h"
 #include "host/text/stubs.h"
+#include "source/hidden_templates.h"
 #include "source/prelude.h"
 #include "source/rendering.h"
 #include "support/files.h"
@@ -33,13 +34,15 @@ bool uses_openmp(const Bundle& bundle) {
   });
 }
 
+/// Unless the bundle `is_all_plain`, a source's name and its kernels tell whether it is CUDA.
 void add_sources(const Bundle& bundle, const std::vector<std::string>& flags,
-                 std::vector<Source>& sources) {
+                 std::vector<Source>& sources, bool is_all_plain = false) {
   for (std::size_t file = 0; file < bundle.source_count; ++file) {
     const bool is_plain =
-        is_one_of(std::filesystem::path(bundle.files[file].name).extension().string(),
-                  {".c", ".cc", ".cpp", ".cxx"}) &&
-        scan_of(bundle, file, typical_target())->kernel_names().empty();
+        is_all_plain ||
+        (is_one_of(std::filesystem::path(bundle.files[file].name).extension().string(),
+                   {".c", ".cc", ".cpp", ".cxx"}) &&
+         scan_of(bundle, file, typical_target())->kernel_names().empty());
     const Target target{.cuda_version = installed_cuda_version(),
                         .side = Side::kHost,
                         .is_cuda = !is_plain,
@@ -99,6 +102,19 @@ std::string macros_for(const Target& target) {
   return target.is_cuda ? text + "#define __NVCC__ 1\n" : text;
 }
 
+/// Python would call the function that makes the module, and that may do more.
+std::string calls_of_init(const Scan& scan) {
+  std::string text;
+  for (const Declaration& each : scan.declarations) {
+    if (each.kind != Declaration::Kind::kFunction || !each.has_body ||
+        !scan.source.tokens[each.names[0]].text.starts_with("PyInit_"))
+      continue;
+    text += concat("static ::cukiln::host::Binder cukiln_init_", each.names[0], "([] { ",
+                   qualified_name(scan.source.tokens, each), "(); });\n");
+  }
+  return text;
+}
+
 /// `using namespace thrust;` must compile, though none of its names would.
 constexpr std::string_view kEmptyNamespaces = "namespace thrust {}\nnamespace torch::nn {}\n";
 
@@ -109,6 +125,7 @@ HostUnit translate_source(const Source& source, const std::string& offers, std::
   for (const Doubt& doubt : scan.source.doubts) fail_at(doubt.place, doubt.message);
   Draft draft(scan.source);
   const std::vector<bool> kept = erase_device_code(draft, scan);
+  qualify_hidden_templates(draft);
   if (out.state.empty()) out.state = find_state(draft, scan, kept);
   const std::vector<Instance> kernels = write_stubs(draft, scan);
   if (!is_own && !scan.kernel_names().empty())
@@ -135,7 +152,7 @@ HostUnit translate_source(const Source& source, const std::string& offers, std::
       operators.methods, '\n', assemble_host_prelude(names), "#line 1 \"<cukiln>/operators\"\n",
       operators.functions, kEmptyNamespaces, outer_definitions(draft, source.bundle->standard),
       "#line 1 \"<defines>\"\n", source.bundle->directives, render(draft, no_toolkit, Side::kHost),
-      '\n', offers);
+      '\n', offers, calls_of_init(scan));
   return unit;
 }
 
@@ -143,7 +160,7 @@ HostUnit translate_source(const Source& source, const std::string& offers, std::
 
 HostText translate_host(const Bundle& bundle, const HostSettings& settings) {
   std::vector<Source> sources;
-  if (settings.plain) add_sources(*settings.plain, settings.plain_flags, sources);
+  if (settings.plain) add_sources(*settings.plain, settings.plain_flags, sources, true);
   std::vector<std::string> flags = settings.flags;
   if (settings.finds_openmp && uses_openmp(bundle)) flags.emplace_back("-fopenmp");
   add_sources(bundle, flags, sources);

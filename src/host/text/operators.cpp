@@ -55,6 +55,8 @@ std::optional<std::string> look_up(std::span<const Spelling> table, std::string_
 }
 
 std::optional<std::string> cpp_type(std::string_view type) {
+  // Dimensions cannot be named, but a call may say that they are not.
+  if (type == "Dimname[]?") return "::std::nullopt_t";
   if (type.ends_with('?')) {
     const std::optional<std::string> held = cpp_type(type.substr(0, type.size() - 1));
     if (!held) return std::nullopt;
@@ -84,17 +86,19 @@ bool starts_options(std::span<const SchemaItem> rest) {
 /// One overload in one of its forms.
 class Declarer {
  public:
-  Declarer(const Schema& schema, Form form) : schema_(schema), form_(form) {
+  /// One that `is_unpacked` takes its options one by one, and has no defaults.
+  Declarer(const Schema& schema, Form form, bool is_unpacked = false)
+      : schema_(schema), form_(form) {
     const std::span<const SchemaItem> all = schema.parameters;
     for (std::size_t index = 0; index < all.size(); ++index) {
-      if (starts_options(all.subspan(index))) {
+      if (!is_unpacked && starts_options(all.subspan(index))) {
         add_options(all[index]);
         index += 3;
       } else {
         add(all[index]);
       }
     }
-    bool may_default = form != Form::kOutLast;
+    bool may_default = form != Form::kOutLast && !is_unpacked;
     for (std::size_t index = parameters_.size(); index-- > 0;) {
       may_default &= !parameters_[index].default_value.empty();
       if (!may_default) parameters_[index].default_value.clear();
@@ -240,8 +244,10 @@ OperatorTexts declare_operators(std::string_view yaml, const Names& names) {
     if (function.empty()) continue;
     texts.functions += function + '\n';
     add_overloads_for_one_dimension(schema, texts);
-    if (const Declarer plain(schema, Form::kFunction); plain.has_options())
+    if (const Declarer plain(schema, Form::kFunction); plain.has_options()) {
       factories += plain.factory_text();
+      texts.functions += Declarer(schema, Form::kFunction, true).text(schema.name) + '\n';
+    }
   }
   texts.functions =
       concat("namespace at {\n", texts.functions, "}\nnamespace torch {\n", factories, "}\n");

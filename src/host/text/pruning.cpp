@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "source/host_code.h"
 #include "source/launch_sites.h"
 #include "support/text.h"
 
@@ -110,6 +111,11 @@ class Pruner {
 
   void erase_body(const Declaration& function, std::string_view stand_in) {
     if (!function.has_body) return;
+    // A constructor's initializers are device code too. Only a host that called it would miss it.
+    if (function.kind == Kind::kFunction && tokens_[prototype_of(tokens_, function).end].is(":")) {
+      if (function.qualifier.empty()) return make_prototype(draft_, function);
+      return draft_.erase(function.range.begin, function.range.end);
+    }
     draft_.erase(function.body.begin, function.body.end);
     draft_.replace(function.body.begin - 1, concat('{', stand_in));
   }

@@ -8,7 +8,7 @@ namespace {
 
 int alive = 0;
 
-struct Counter {
+struct Counter : torch::CustomClassHolder {
   explicit Counter(int step) : step(step) { ++alive; }
   Counter(const Counter& other) : step(other.step), total(other.total), label(other.label) {
     ++alive;
@@ -150,6 +150,9 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
       .def("add", &Counter::add, py::arg("times") = 1)
       .def("scaled", &Counter::scaled)
       .def("__len__", [](const Counter& self) { return self.total; })
+      .def(
+          "__eq__", [](const Counter& a, const Counter& b) { return a.step == b.step; },
+          py::is_operator())
       .def_static("limit", [] { return 99; })
       .def_readwrite("step", &Counter::step)
       .def_readonly("total", &Counter::total)
@@ -159,6 +162,8 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   py::enum_<Side>(m, "Side").value("kLeft", kLeft).value("kRight", kRight).export_values();
   py::class_<Options>(m, "Options").def(py::init<>()).def_readwrite("mode", &Options::mode);
 
+  m.attr("HALF") = py::float_(0.5f);
+  m.attr("MOST") = py::int_(UINT_MAX);
   m.def("alive", [] { return alive; });
   m.def("made", [](int step) { return Counter(step); });
   m.def("by_value", [](Counter counter) { return counter.add(1); });

@@ -168,6 +168,40 @@ static void elements(py::module& m) {
                                         double(std::max({1, 3, 2})), M_PI});
 }
 
+static void helpers(py::module& m) {
+  CASE(layouts, std::make_pair(x.suggest_memory_format() == at::MemoryFormat::ChannelsLast,
+                               x.is_non_overlapping_and_dense()));
+  CASE(old_lists, x.reshape(at::IntList({1, x.numel()})));
+  CASE(old_types, torch::ones({2}, torch::CPU(x.scalar_type())));
+  CASE(unpacked_options, at::full({2}, 7, x.scalar_type(), std::nullopt, x.device(), std::nullopt));
+  STEPS(assigned_dtype, auto dtype = x.dtype(); dtype = y.scalar_type(); return x.to(dtype););
+  CASE(kinds,
+       std::make_tuple(c10::isReducedFloatingType(x.scalar_type()),
+                       c10::toRealValueType(at::kComplexFloat),
+                       c10::DeviceTypeName(x.device().type()), c10::DeviceTypeName(at::kCPU, true),
+                       int(x.options().device_index()), x.options().has_layout()));
+  STEPS(small_vectors, at::DimVector sizes(x.sizes()); sizes.push_back(2);
+        return std::make_tuple(x.new_ones(sizes), c10::multiply_integers(sizes),
+                               c10::sum_integers(x.sizes()), at::divup(7, 2)););
+  CASE(wrapped, Numbers{c10::maybe_wrap_dim(-1, x.dim()), c10::maybe_wrap_dim(1, x.dim())});
+  CASE(index_math, std::vector<bool>{at::native::canUse32BitIndexMath(x),
+                                     at::native::canUse32BitIndexMath(x, 13),
+                                     at::native::canUse32BitIndexMath(y, 20)});
+  STEPS(compared, TORCH_CHECK_EQ(x.dim(), 2) << "mine"; TORCH_CHECK_LE(x.numel(), y.numel());
+        return 1;);
+  STEPS(logged, int count = 0; LOG_IF(INFO, x.dim() == 2) << ++count; LOG(INFO) << ++count;
+        return std::make_pair(count, FLAGS_caffe2_log_level););
+  STEPS(versioned, Tensor own = x.detach().clone().to(at::kFloat).requires_grad_() * 1;
+        torch::autograd::increment_version(own); return own;);
+  STEPS(checked_sizes, at::TensorArg a{x, "x", 1}, b{y, "y", 2}; at::checkDimRange("mine", a, 1, 3);
+        at::checkSize("mine", a, {3, 4}); at::checkSize("mine", b, 1, 4);
+        at::checkNumel("mine", b, 12); at::checkAllSameNumel("mine", {a, b});
+        at::checkSameDim("mine", a, b); at::checkAllDefined("mine", {a, b});
+        at::checkScalarTypes("mine", a, {at::kFloat, at::kInt});
+        at::checkDeviceType("mine", {x, y}, x.device().type());
+        at::checkLayout("mine", x, at::kStrided); at::check_dim_size(x, 2, 0, 3); return 1;);
+}
+
 static void passing(py::module& m) {
   m.def("an_int", [](int value) { return value; });
   m.def("a_byte", [](uint8_t value) { return value; });
@@ -199,5 +233,6 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   factories(m);
   operators(m);
   elements(m);
+  helpers(m);
   passing(m);
 }

@@ -53,6 +53,16 @@ def test_a_class_has_constructors_methods_and_properties(mod):
             wrong()
 
 
+def test_an_operator_of_a_class_leaves_other_types_to_python(mod):
+    assert [mod.Counter(1) == other for other in (mod.Counter(1), mod.Counter(2), "1")] == [
+        True,
+        False,
+        False,
+    ]
+    assert mod.Counter.__hash__ is None
+    assert (mod.HALF, mod.MOST) == (0.5, 2**32 - 1)
+
+
 def test_an_object_is_passed_by_value_reference_and_pointer(mod):
     counter = mod.Counter(2)
     counter.label = "long enough to be on the heap, where a move would take it"

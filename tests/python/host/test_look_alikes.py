@@ -16,7 +16,15 @@ from cukiln.compat.cpp_extension import load_inline
 SOURCE = Path(__file__).with_name("look_alikes.cpp").read_text()
 CASES = re.findall(r"^ +(?:CASE|STEPS)\((\w+),", SOURCE, re.MULTILINE)
 # Ours say the same in other words.
-OWN_WORDS = {"item_too_large", "item_of_nan", "subscripts", "indexed", "checked_arguments"}
+OWN_WORDS = {
+    "item_too_large",
+    "item_of_nan",
+    "subscripts",
+    "indexed",
+    "checked_arguments",
+    "checked_sizes",
+    "compared",
+}
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +32,8 @@ pytestmark = pytest.mark.slow
 def build(name, choice, folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CUKILN_NVCC", choice)
-        headers = "#include <ATen/AccumulateType.h>\n"
+        names = "ATen/AccumulateType.h ATen/native/CanUse32BitIndexMath.h torch/csrc/autograd/VariableTypeUtils.h"
+        headers = "".join(f"#include <{each}>\n" for each in names.split())
         return load_inline(
             name, headers + SOURCE, extra_cflags=["-fopenmp"], build_directory=folder
         )

@@ -142,3 +142,99 @@ def test_each_source_has_its_own_copy_of_a_headers_variable(tmp_path, device):
     x = torch.ones(1, device=device)
     module.set_1(2.0), module.set_2(5.0), module.run_1(x), module.run_2(x)
     assert x.item() == 10
+
+
+def test_a_library_of_operators_may_define_an_empty_module(tmp_path):
+    text = """
+    #include <Python.h>
+    static int64_t imports;
+    PyMODINIT_FUNC PyInit_empty() {
+        static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "empty", NULL, -1, METHODS};
+        return ++imports, PyModule_Create(&definition);
+    }
+    TORCH_LIBRARY(with_empty_module, m) { m.def("imports", [] { return imports; }); }"""
+    sources = write(tmp_path, {"empty.cpp": text})
+    load(
+        "empty",
+        sources,
+        ["-DMETHODS=NULL", "--fast-math", "-flto"],
+        None,
+        ["-flto", "-static-libgcc"],
+    )
+    assert torch.ops.with_empty_module.imports() == 1
+    with pytest.raises(cukiln.CompileError):
+        load("empty", sources, ["-DMETHODS=(PyMethodDef*)8"])
+
+
+def test_a_header_is_plain_cpp_in_one_source_and_cuda_in_another(tmp_path, device):
+    header = """
+    #ifdef __CUDACC__
+    #define GLOBAL __global__
+    #else
+    #define GLOBAL
+    #endif
+    template <bool IsKernel> GLOBAL void fill(float* x) { *x = 1 + IsKernel; }"""
+    plain = """#include "fill.h"
+    void launch(at::Tensor x);
+    PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
+        m.def("launch", launch).def("call", [] { float x; return fill<false>(&x), x; });
+    }"""
+    cuda = '#include "fill.h"\nvoid launch(at::Tensor x) { fill<true><<<1, 1>>>(x.data_ptr<float>()); }'
+    module = load("both", write(tmp_path, {"fill.h": header, "a.cpp": plain, "b.cu": cuda})[1:])
+    module.launch(x := torch.zeros(1, device=device))
+    assert (module.call(), x.item()) == (1, 2)
+
+
+def test_each_side_leaves_out_what_only_the_other_can_compile(device):
+    module = cukiln.module("""
+    __host__ __device__ inline int first(std::vector<int>& items) { return items[0]; }
+    __host__ __device__ inline int first(const int* items) { return items[0]; }
+    namespace scans {
+    template <class T> struct Warp { T cells[3]; };
+    template <class T> struct Block {
+        using Warp = Warp<T>;
+        struct Storage { Warp warps[2]; };
+        Storage& storage;
+        unsigned lane;
+        __device__ Block(Storage& storage) : storage(storage), lane(threadIdx.x) {}
+    };
+    }
+    __global__ void lanes(int* x) {
+        __shared__ scans::Block<int>::Storage storage;
+        x[1 + threadIdx.x] = first(x) + scans::Block<int>(storage).lane;
+    }
+    int run(at::Tensor x) {
+        lanes<<<1, 2>>>(x.data_ptr<int>());
+        std::vector<int> sizes = {sizeof(scans::Block<int>::Storage)};
+        return first(sizes);
+    }""")
+    x = torch.tensor([5, 0, 0], dtype=torch.int32, device=device)
+    assert (module.run(x), x.tolist()) == (24, [5, 5, 6])
+
+
+def test_a_message_takes_what_a_stream_would_convert():
+    module = cukiln.module("""
+    std::string text() { return c10::str(cudaErrorInvalidValue, ' ', (int*)nullptr, ' ', (int*)16, ' ', at::Half(1.5f)); }""")
+    assert module.text() == "1 0 0x10 1.5"
+
+
+def test_a_kernel_takes_a_tensors_info(device):
+    module = cukiln.module("""
+    using namespace at::cuda::detail;
+    __global__ void gather(float* out, TensorInfo<const float, int> x) {
+        out[threadIdx.x] = x.data[IndexToOffset<const float, int, -1>::get(threadIdx.x, x)];
+    }
+    void flat(at::Tensor out, at::Tensor x) {
+        TORCH_CHECK(canUse32BitIndexMath(x));
+        gather<<<1, x.numel()>>>(out.data_ptr<float>(), getTensorInfo<const float, int>(x));
+        CubDebugExit(cudaGetLastError());
+    }""")
+    x = torch.randn(4, 5, 6, device=device).permute(2, 0, 1)[::2]
+    module.flat(out := torch.full((x.numel(),), torch.nan, device=device), x)
+    assert torch.equal(out, x.flatten())
+
+
+def test_a_function_of_cublas_has_a_type_and_an_address():
+    module = cukiln.module("""
+    bool differ() { decltype(cublasSscal)* chosen = &cublasSscal; return (void*)chosen != (void*)&cublasDscal; }""")
+    assert module.differ()

@@ -122,7 +122,7 @@ def test_each_constant_has_cudas_value(tmp_path):
     headers = [*PRELUDE.glob("cuda_*.h"), PRELUDE / "cublas_types.h"]
     text = "".join(each.read_text() for each in headers)
     bodies = " ".join(re.findall(r"enum \w+ \{([^}]*)\}", text))
-    names = re.findall(r"\b(?:cuda[A-Z]|CUDA_|CUBLAS_)\w+", bodies)
+    names = re.findall(r"\b(?:cuda[A-Z]|CUDA_|CUBLAS_)\w+\b(?!##)", bodies)
     names += re.findall(r"#define (cuda\w+) 0x", text)
     assert len(names) > 80
     ours = cukiln.module(f"std::vector<int> values() {{ return {{{', '.join(names)}}}; }}").values()
@@ -144,17 +144,20 @@ def test_each_function_of_cublas_has_its_real_parameters(tmp_path):
     extended = re.findall(r"^CUKILN_BLAS_EX\((\w+)", text, re.MULTILINE)
     parts = [f"cublas{name}" for name in names] + [f"cublas{name}.plain" for name in extended]
     source = f"""
-    template <class... P> std::string spelled(const cukiln::host::Blas<P...>& each) {{
-        return std::string(each.function.name) + ' ' + __PRETTY_FUNCTION__;
-    }}
+    template <class... P> std::string spelled(const cukiln::host::Blas<P...>& each) {{ return std::string(each.function.name) + __PRETTY_FUNCTION__; }}
+    template <class... P> std::string spelled(cublasStatus_t (*kept)(cublasHandle_t, P...)) {{ return c10::str((void*)kept, __PRETTY_FUNCTION__); }}
     std::vector<std::string> all() {{ return {{{", ".join(f"spelled({each})" for each in parts)}}}; }}"""
-    checks = "#include <cublas_v2.h>\n"
-    for index, line in enumerate(cukiln.module(source).all()):
+    ours = cukiln.module(source)
+    code = ours._host.library().code()
+    checks = "#include <cublas_v2.h>\n#include <string_view>\n#define TEXT(x) #x\n#define SYMBOL(x) std::string_view(TEXT(x))\n"
+    for name, line in zip(names + extended, ours.all(), strict=True):
+        symbol = re.search(f"(cublas{name}(_v2)?)\0".encode(), code)[1].decode()
+        checks += f'static_assert(SYMBOL(cublas{name}) == "{symbol}");\n'
         parameters = re.search(r"P = [{<](.*?)[}>]", line)[1]
-        checks += f"cublasStatus_t (*f{index})(cublasHandle_t, {parameters}) = {line.split()[0]};\n"
+        checks += f"cublasStatus_t (*f{name})(cublasHandle_t, {parameters}) = cublas{name};\n"
     assert checks.count("\n") > 30
     (tmp_path / "checks.cpp").write_text(checks)
-    run(tmp_path, NVCC, "-c", "checks.cpp")
+    run(tmp_path, NVCC, "-std=c++17", "-c", "checks.cpp")
 
 
 @needs_nvcc

@@ -60,7 +60,7 @@ def new(name: str, is_enum: bool, is_number: bool) -> type:
 
 
 def add_member(kind: Any, name: str, function: Callable[..., Any]) -> None:
-    """A word before the name tells a static method, and a property's getter and setter."""
+    """A word before the name tells a static method, an operator, a getter or a setter."""
     role, _, name = name.rpartition(" ")
 
     @functools.wraps(function)
@@ -70,7 +70,20 @@ def add_member(kind: Any, name: str, function: Callable[..., Any]) -> None:
         self._instance = function(*arguments, **named)._instance
         return None
 
-    if role == "get":
+    @functools.wraps(function)
+    def operator(self: _Instance, /, *arguments: Any) -> Any:
+        try:
+            return function(self, *arguments)
+        except TypeError as error:
+            if f"{name}(): incompatible function arguments" in str(error).partition("\n")[0]:
+                return NotImplemented
+            raise
+
+    if name == "__eq__" and "__hash__" not in vars(kind):
+        kind.__hash__ = None
+    if role == "operator":
+        setattr(kind, name, operator)
+    elif role == "get":
         setattr(kind, name, property(function))
     elif role == "set":
         setattr(kind, name, getattr(kind, name).setter(function))

@@ -32,7 +32,8 @@ def _record(
         value = values[index]
         assert not isinstance(value, bytes)
         tensor, offset, remaining = value
-        return slot.with_shape(kind.shape_of(tensor)).with_address(tensor.dtype, offset, remaining)
+        shaped = slot.with_shape(tuple(kind.shape_of(tensor)))
+        return shaped.with_address(tensor.dtype, offset, remaining)
 
     def record() -> None:
         recording.record(kind, kernel, subscript, False, arguments, roles, fix)

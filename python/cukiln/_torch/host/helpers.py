@@ -94,6 +94,7 @@ _HELPERS: dict[str, Callable[..., Any]] = {
     "from_blob": _from_blob,
     "get_item": Tensor.__getitem__,
     "get_num_threads": torch.get_num_threads,
+    "increment_version": torch.autograd.graph.increment_version,
     "initial_seed": torch.Generator.initial_seed,
     "is_conj": Tensor.is_conj,
     "is_contiguous": Tensor.is_contiguous,

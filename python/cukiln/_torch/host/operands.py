@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 
@@ -49,7 +49,9 @@ class Writer:
             return bool(value)
         if isinstance(value, torch.SymFloat):
             # As a float, each new value would compile the graph again.
-            self.reads.append(torch.ones((), dtype=torch.float64, device="cpu") * value)
+            self.reads.append(
+                torch.ones((), dtype=torch.float64, device="cpu") * cast(float, value)
+            )
             return {"item": len(self.reads) - 1}
         if isinstance(value, torch.SymInt):
             return self._size(value)
@@ -97,6 +99,7 @@ def reader_of(operand: Any) -> Reader:
         readers = [reader_of(item) for item in operand]
         return lambda inputs: [read(inputs) for read in readers]
     slots = operand if isinstance(operand, dict) else {}
+    index: Any
     if (index := slots.get("read")) is not None:
         return lambda inputs: inputs[1][index]
     if (index := slots.get("write")) is not None:

@@ -1,5 +1,7 @@
 #include "backend/cpu/rewrite/adapt.h"
 
+#include "source/hidden_templates.h"
+
 namespace cukiln::detail {
 
 void adapt_for_cpu(Draft& draft, bool is_checked) {
@@ -8,6 +10,7 @@ void adapt_for_cpu(Draft& draft, bool is_checked) {
     pass(code);
     code.commit();
   };
+  qualify_hidden_templates(draft);
   // Each pass reads what those before it wrote, so their order matters.
   if (is_checked) run(mark_skipped_barriers);
   for (const auto pass : {refuse_gpu_constructs, adapt_shared_memory, interchange_grid_stride_loop,
