@@ -96,8 +96,8 @@ Argument Arguments::convert_other(PyObject* object) {
   }
   const nb::object bytes = nb::steal(PyBytes_FromObject(object));
   if (!bytes.is_valid()) throw nb::python_error();
-  const auto size = static_cast<std::size_t>(PyBytes_GET_SIZE(bytes.ptr()));
-  return Bytes{std::as_bytes(std::span(keep({PyBytes_AS_STRING(bytes.ptr()), size}), size))};
+  const auto size = static_cast<std::size_t>(PyBytes_Size(bytes.ptr()));
+  return Bytes{std::as_bytes(std::span(keep({PyBytes_AsString(bytes.ptr()), size}), size))};
 }
 
 }  // namespace cukiln::python

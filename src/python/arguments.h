@@ -8,17 +8,11 @@
 
 #include "cukiln/argument.h"
 #include "python/arrays.h"
-#include "python/package.h"
+#include "python/objects.h"
 #include "signature/signature.h"
 #include "support/scratch.h"
 
 namespace cukiln::python {
-
-using Objects = std::span<PyObject* const>;
-
-inline Objects objects_of(const nb::tuple& tuple) {
-  return {PySequence_Fast_ITEMS(tuple.ptr()), tuple.size()};
-}
 
 inline nb::tuple as_tuple(Objects objects) {
   nb::list list;

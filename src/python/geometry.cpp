@@ -42,31 +42,29 @@ std::int64_t size_of(std::string_view kernel, std::string_view what, PyObject* o
 Dim3 extent_of(std::string_view kernel, std::string_view what, PyObject* object) {
   if (!PyTuple_Check(object) && !PyList_Check(object)) return size_of(kernel, what, object);
   std::array<std::int64_t, 3> sizes = {1, 1, 1};
-  const Py_ssize_t count = PySequence_Fast_GET_SIZE(object);
+  const Py_ssize_t count = Py_SIZE(object);
   if (count < 1 || count > 3) {
     refuse(kernel, what, "an int, or one to three of them", detail::concat(count, " values"),
            "fold further dimensions into these");
   }
   for (Py_ssize_t index = 0; index < count; ++index) {
-    sizes[static_cast<std::size_t>(index)] =
-        size_of(kernel, what, PySequence_Fast_GET_ITEM(object, index));
+    sizes[static_cast<std::size_t>(index)] = size_of(kernel, what, item_of(object, index));
   }
   return {sizes[0], sizes[1], sizes[2]};
 }
 
 LaunchConfig config_of(std::string_view kernel, PyObject* subscript, bool over) {
-  const Py_ssize_t count = PyTuple_Check(subscript) ? PyTuple_GET_SIZE(subscript) : 1;
+  const Py_ssize_t count = PyTuple_Check(subscript) ? PyTuple_Size(subscript) : 1;
   if (count != 2 && count != 3) {
     refuse(kernel, "subscript", "k[grid, block] or k[grid, block, shared_bytes]",
            detail::concat(count, count == 1 ? " value" : " values"),
            "give several dimensions as a tuple, and no stream: it is always the current one");
   }
   LaunchConfig config{
-      .grid =
-          extent_of(kernel, over ? "number of threads" : "grid", PyTuple_GET_ITEM(subscript, 0)),
-      .block = extent_of(kernel, "block", PyTuple_GET_ITEM(subscript, 1)),
+      .grid = extent_of(kernel, over ? "number of threads" : "grid", PyTuple_GetItem(subscript, 0)),
+      .block = extent_of(kernel, "block", PyTuple_GetItem(subscript, 1)),
       .shared_bytes =
-          count == 3 ? size_of(kernel, "size of shared memory", PyTuple_GET_ITEM(subscript, 2)) : 0,
+          count == 3 ? size_of(kernel, "size of shared memory", PyTuple_GetItem(subscript, 2)) : 0,
   };
   if (over) config.grid = detail::grid_over(config.grid, config.block);
   return config;

@@ -21,7 +21,7 @@ void (*launch)(const Call&) = nullptr;
 
 PyObject* call(PyObject* self, PyObject* const* objects, std::size_t flags, PyObject* names) {
   const auto& launcher = *reinterpret_cast<Launcher*>(self);
-  const auto named = static_cast<std::size_t>(names == nullptr ? 0 : PyTuple_GET_SIZE(names));
+  const auto named = static_cast<std::size_t>(names == nullptr ? 0 : PyTuple_Size(names));
   const std::size_t count = static_cast<std::size_t>(PyVectorcall_NARGS(flags)) + named;
   try {
     launch({launcher.kernel,

@@ -28,11 +28,12 @@ std::optional<Number> number_of_other(PyObject* object) {
     const TensorReading reading = tensor_library->read(object);
     return reading.view ? detail::number_in(*reading.view) : std::nullopt;
   }
-  const std::string_view type = Py_TYPE(object)->tp_name;
+  const std::string_view type = name_of_type(Py_TYPE(object));
   if (type.starts_with("numpy.bool")) return PyObject_IsTrue(object) == 1;
   if (PyComplex_Check(object) || type.starts_with("numpy.complex")) {
-    const Py_complex value = PyComplex_AsCComplex(object);
-    return std::complex<double>(value.real, value.imag);
+    const nb::handle value(object);
+    return std::complex<double>(PyFloat_AsDouble(value.attr("real").ptr()),
+                                PyFloat_AsDouble(value.attr("imag").ptr()));
   }
   if (type.starts_with("numpy.float")) return PyFloat_AsDouble(object);
   if (type == "numpy.ndarray") {
@@ -55,20 +56,21 @@ std::optional<Number> number_of_other(PyObject* object) {
 
 std::optional<Number> number_of(PyObject* object) {
   if (PyLong_Check(object)) return integer_of(object);
-  if (PyFloat_Check(object)) return PyFloat_AS_DOUBLE(object);
+  if (PyFloat_Check(object)) return PyFloat_AsDouble(object);
   return number_of_other(object);
 }
 
 bool derives_from(PyObject* object, std::string_view name) {
-  for (const PyTypeObject* type = Py_TYPE(object); type != nullptr; type = type->tp_base) {
-    if (type->tp_name == name) return true;
+  for (PyTypeObject* type = Py_TYPE(object); type != nullptr;
+       type = static_cast<PyTypeObject*>(PyType_GetSlot(type, Py_tp_base))) {
+    if (name_of_type(type) == name) return true;
   }
   return false;
 }
 
 std::string describe_type(PyObject* object) {
   if (object == Py_None) return "None";
-  const std::string_view name = Py_TYPE(object)->tp_name;
+  const std::string_view name = name_of_type(Py_TYPE(object));
   return std::string(std::string_view("aeiouAEIOU").find(name[0]) == std::string_view::npos ? "a "
                                                                                             : "an ")
       .append(name);

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cukiln/argument.h"
-#include "python/package.h"
+#include "python/objects.h"
 
 namespace cukiln::python {
 
@@ -14,7 +14,7 @@ std::optional<Number> number_of(PyObject* object);
 
 /// A quick test for `numpy.int32` and its kin, of which CuPy-style code passes many.
 inline bool is_numpy_number(PyObject* object) {
-  const std::string_view name = Py_TYPE(object)->tp_name;
+  const std::string_view name = name_of_type(Py_TYPE(object));
   return name.starts_with("numpy.int") || name.starts_with("numpy.float") ||
          name.starts_with("numpy.uint");
 }

@@ -24,10 +24,7 @@ bool is_tensor_map(PyObject* object) {
   return nb::handle(object).type().is(package().tensor_map_type);
 }
 
-bool may_be_record(PyObject* object) {
-  const PyBufferProcs* buffer = Py_TYPE(object)->tp_as_buffer;
-  return buffer != nullptr && buffer->bf_getbuffer != nullptr;
-}
+bool may_be_record(PyObject* object) { return PyObject_CheckBuffer(object) != 0; }
 
 /// Whether the launch must put it in memory, for the reference to refer to.
 bool needs_memory(PyObject* object, const DeclaredParameter& parameter, Ints ints) {
@@ -67,7 +64,7 @@ Unfolded::Unfolded(detail::KernelState& kernel, Objects objects, PyObject* names
   const bool is_one = kernel.overloads() == nullptr;
   const std::size_t positional = objects.size() - (names == nullptr ? 0 : nb::len(names));
   const auto name_at = [&](std::size_t index) {
-    return PyTuple_GET_ITEM(names, static_cast<Py_ssize_t>(index - positional));
+    return PyTuple_GetItem(names, static_cast<Py_ssize_t>(index - positional));
   };
   // The arguments go in the parameters' order where that is known, and by name only after a gap.
   std::vector<std::pair<std::size_t, std::size_t>> order;
@@ -120,9 +117,9 @@ void Unfolded::add(PyObject* object, std::size_t depth) {
                                ? nb::getattr(object, "_fields", nb::none())
                                : nb::none();
   form_ += names.is_none() ? '[' : '{';
-  for (Py_ssize_t at = 0; at < PySequence_Fast_GET_SIZE(object); ++at) {
+  for (Py_ssize_t at = 0; at < Py_SIZE(object); ++at) {
     if (!names.is_none()) add_name(nb::object(names[at]).ptr());
-    add(PySequence_Fast_GET_ITEM(object, at), depth + 1);
+    add(item_of(object, at), depth + 1);
   }
   form_ += names.is_none() ? ']' : '}';
 }

@@ -24,7 +24,7 @@ bool needs_dispatcher() {
 
 bool read_sizes(PyObject* list, std::span<std::int64_t> sizes) {
   for (std::size_t index = 0; index < sizes.size(); ++index) {
-    PyObject* item = PyList_GET_ITEM(list, static_cast<Py_ssize_t>(index));
+    PyObject* item = PyList_GetItem(list, static_cast<Py_ssize_t>(index));
     int overflow = 0;
     if (!PyLong_CheckExact(item)) return false;
     sizes[index] = PyLong_AsLongLongAndOverflow(item, &overflow);
@@ -37,12 +37,12 @@ bool read_sizes(PyObject* list, std::span<std::int64_t> sizes) {
 bool try_launch(Objects objects, std::size_t write_slots) {
   PyObject* recipe = objects[0];
   PyObject* list = objects[1];
-  if (!PyUnicode_CheckExact(recipe) || !PyUnicode_IS_ASCII(recipe) ||
-      (list != Py_None && !PyList_Check(list)) || objects[kFirstSlot] == Py_None) {
+  if (!PyUnicode_CheckExact(recipe) || (list != Py_None && !PyList_Check(list)) ||
+      objects[kFirstSlot] == Py_None) {
     return false;
   }
   detail::Scratch<std::int64_t, 32> sizes(
-      list == Py_None ? 0 : static_cast<std::size_t>(PyList_GET_SIZE(list)));
+      list == Py_None ? 0 : static_cast<std::size_t>(PyList_Size(list)));
   if (!read_sizes(list, sizes.span())) return false;
 
   const Objects slots = objects.subspan(kFirstSlot);
@@ -58,8 +58,10 @@ bool try_launch(Objects objects, std::size_t write_slots) {
     tensors.data()[count++] = &unwrap(slots[slot]);
     if (slot < write_slots) write_count = count;
   }
-  const detail::NodeCall call{.recipe = {static_cast<const char*>(PyUnicode_DATA(recipe)),
-                                         static_cast<std::size_t>(PyUnicode_GET_LENGTH(recipe))},
+  Py_ssize_t length = 0;
+  const char* text = PyUnicode_AsUTF8AndSize(recipe, &length);
+  if (text == nullptr) throw nb::python_error();
+  const detail::NodeCall call{.recipe = {text, static_cast<std::size_t>(length)},
                               .sizes = sizes.span(),
                               .tensors = tensors.span().first(count),
                               .views = views.span().first(count),
@@ -71,8 +73,8 @@ bool try_launch(Objects objects, std::size_t write_slots) {
 
 /// `self` holds the dispatcher's entry, and the operator's numbers of write and read slots.
 PyObject* call(PyObject* self, PyObject* const* objects, Py_ssize_t count, PyObject* names) {
-  const std::size_t write_slots = PyLong_AsSize_t(PyTuple_GET_ITEM(self, 1));
-  const std::size_t read_slots = PyLong_AsSize_t(PyTuple_GET_ITEM(self, 2));
+  const std::size_t write_slots = PyLong_AsSize_t(PyTuple_GetItem(self, 1));
+  const std::size_t read_slots = PyLong_AsSize_t(PyTuple_GetItem(self, 2));
   const Objects given(objects, static_cast<std::size_t>(count));
   try {
     if (names == nullptr && given.size() == kFirstSlot + write_slots + read_slots &&
@@ -83,7 +85,7 @@ PyObject* call(PyObject* self, PyObject* const* objects, Py_ssize_t count, PyObj
     raise_current_exception();
     return nullptr;
   }
-  return PyObject_Vectorcall(PyTuple_GET_ITEM(self, 0), objects, given.size(), names);
+  return PyObject_Vectorcall(PyTuple_GetItem(self, 0), objects, given.size(), names);
 }
 
 }  // namespace

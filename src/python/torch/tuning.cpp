@@ -44,12 +44,12 @@ detail::Config config_for(const Kernel& kernel, const nb::dict& entries) {
 nb::object resolve(nb::handle subscript, nb::handle config) {
   if (!PyTuple_Check(subscript.ptr()))
     return PyCallable_Check(subscript.ptr()) != 0 ? subscript(config) : nb::borrow(subscript);
-  const Py_ssize_t count = PyTuple_GET_SIZE(subscript.ptr());
+  const Py_ssize_t count = PyTuple_Size(subscript.ptr());
   nb::object resolved = nb::steal(PyTuple_New(count));
   if (!resolved.is_valid()) throw nb::python_error();
   for (Py_ssize_t index = 0; index < count; ++index) {
-    nb::object value = resolve(PyTuple_GET_ITEM(subscript.ptr(), index), config);
-    PyTuple_SET_ITEM(resolved.ptr(), index, value.release().ptr());
+    nb::object value = resolve(PyTuple_GetItem(subscript.ptr(), index), config);
+    PyTuple_SetItem(resolved.ptr(), index, value.release().ptr());
   }
   return resolved;
 }

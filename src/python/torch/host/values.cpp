@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/pair.h>
 
+#include "python/objects.h"
 #include "python/torch/host/instances.h"
 #include "python/torch/state.h"
 
@@ -39,11 +40,10 @@ bool read_integer(nb::handle object, const abi::Type& type, bool converts, abi::
 }
 
 bool read_bool(nb::handle object, bool converts, abi::Value& value) {
-  const PyTypeObject* type = Py_TYPE(object.ptr());
-  const bool has_truth =
-      object.is_none() || (type->tp_as_number != nullptr && type->tp_as_number->nb_bool != nullptr);
+  PyTypeObject* type = Py_TYPE(object.ptr());
+  const bool has_truth = object.is_none() || PyType_GetSlot(type, Py_nb_bool) != nullptr;
   if (!PyBool_Check(object.ptr()) &&
-      !(has_truth && (converts || std::string_view(type->tp_name).starts_with("numpy.bool"))))
+      !(has_truth && (converts || name_of_type(type).starts_with("numpy.bool"))))
     return false;
   value.integer = PyObject_IsTrue(object.ptr());
   return worked();
@@ -78,8 +78,8 @@ bool read_text(nb::handle object, abi::Value& value) {
   if (PyUnicode_Check(object.ptr())) {
     value.items = PyUnicode_AsUTF8AndSize(object.ptr(), &size);
   } else if (PyBytes_Check(object.ptr())) {
-    value.items = PyBytes_AS_STRING(object.ptr());
-    size = PyBytes_GET_SIZE(object.ptr());
+    value.items = PyBytes_AsString(object.ptr());
+    size = PyBytes_Size(object.ptr());
   }
   value.count = size;
   return worked() && value.items != nullptr;
