@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cukiln VERSION 0.1.0 LANGUAGES CXX)
+project(cukiln VERSION 0.2.0 LANGUAGES CXX)
 
 option(CUKILN_PYTHON "Build the Python extension" OFF)
 option(CUKILN_TESTS "Build the C++ tests" OFF)
@@ -33,6 +33,8 @@ add_library(cukiln SHARED ${sources} ${CUKILN_PRELUDE_SOURCE})
 add_library(cukiln::cukiln ALIAS cukiln)
 target_compile_features(cukiln PUBLIC cxx_std_20)
 target_compile_options(cukiln PRIVATE ${CUKILN_WARNINGS} -fno-semantic-interposition)
+set_source_files_properties(src/stored/archive.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CUKILN_VERSION="${PROJECT_VERSION}")
 target_include_directories(cukiln
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE src)

@@ -13,9 +13,9 @@ IN_VENV := PATH="$(CURDIR)/$(BIN):$$PATH"
 PYTEST := -m pytest -n auto --maxprocesses 8
 
 # What a new PyTorch is most likely to break. The golden files are opened in the last two.
-NEWEST_TESTS := test_import.py test_launch.py test_autograd.py host pytorch graphs test_autotune.py
+NEWEST_TESTS := test_import.py test_launch.py test_autograd.py host shipping pytorch graphs test_autotune.py
 
-.PHONY: demo test check oracle writes newest lint sanitize tsan fuzz clean
+.PHONY: demo test check oracle writes newest wheel lint sanitize tsan fuzz clean
 
 demo:
 	$(PYTHON) tools/prepare.py demo
@@ -55,6 +55,11 @@ newest:
 	PATH="$(CURDIR)/build/newest/bin:$(CURDIR)/$(BIN):$$PATH" build/newest/bin/python $(PYTEST) \
 	  --no-cross-compile -m "$(NEWEST_MARKS)" $(NEWEST_TESTS:%=tests/python/%) $(PYTEST_FLAGS)
 
+# Its tag has the oldest glibc that the code allows, so build it on the oldest system to be served.
+wheel:
+	$(PYTHON) tools/prepare.py wheel
+	$(IN_VENV) auditwheel repair --wheel-dir dist build/wheel/*.whl
+
 lint:
 	$(PYTHON) tools/prepare.py lint
 	$(BIN)/python tools/lint.py
@@ -92,4 +97,4 @@ fuzz:
 	done
 
 clean:
-	rm -rf .venv build demo.png
+	rm -rf .venv build dist demo.png

@@ -43,12 +43,18 @@ LAYERS = [
     ["cukiln._torch.script"],
     ["cukiln.*"],  # Every other module at the top level.
     ["cukiln"],
-    ["cukiln.ops", "cukiln.compat", "cukiln._cli", "cukiln.__main__"],
+    ["cukiln.ops", "cukiln.compat", "cukiln.packaging", "cukiln._cli", "cukiln.__main__"],
 ]
 # `cukiln.ops` loads at its first use, when the package is whole.
 LAZY_IMPORT = ("cukiln", "cukiln.ops")
 
-MAY_IMPORT_TORCH = ["cukiln._torch", "cukiln.ops", "cukiln.compat", "cukiln._cli"]
+MAY_IMPORT_TORCH = [
+    "cukiln._torch",
+    "cukiln.ops",
+    "cukiln.compat",
+    "cukiln.packaging",
+    "cukiln._cli",
+]
 HOME_OF_PRIVATE_NAMES = "cukiln._torch.private"
 # Of tensors, modules and operators, whose types a reader of the text cannot tell.
 PRIVATE_ATTRIBUTES = {

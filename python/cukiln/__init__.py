@@ -7,6 +7,7 @@ from . import _hooks, _native
 from ._autotune import TunedKernel, autotune
 from ._debug import debug
 from ._devices import synchronize
+from ._embed import embed
 from ._errors import ArgumentError, CompileError, Error, LaunchError
 from ._kernel import Binary, Kernel
 from ._module import Module, kernel, load, module
@@ -22,7 +23,7 @@ _operator.register()
 _functional.register()
 _calls.register()
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ArgumentError",
@@ -37,6 +38,7 @@ __all__ = [
     "autotune",
     "cdiv",
     "debug",
+    "embed",
     "kernel",
     "load",
     "module",

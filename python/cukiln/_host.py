@@ -1,13 +1,25 @@
 """A module's host functions, which compile at their first use."""
 
+import importlib
 import threading
 from collections.abc import Callable
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeVar
 
 from . import _native
-from ._errors import ArgumentError, explain
+from ._errors import ArgumentError, CompileError, explain
 
 Function = Callable[..., Any]
+T = TypeVar("T")
+
+# The attributes of each extension that was built ahead, by the address of its archive.
+_restored: dict[int, dict[str, Any]] = {}
+
+
+def loaded(load: Callable[[], T]) -> T:
+    """Calls what loads host code, once that can reach PyTorch."""
+    importlib.import_module("cukiln._host_function")
+    return load()
 
 
 def members_of(load: Callable[[], _native.HostLibrary]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -15,6 +27,14 @@ def members_of(load: Callable[[], _native.HostLibrary]) -> tuple[dict[str, Any],
     from . import _host_function  # Kernels alone do not pay for this import.
 
     return _host_function.members_of(load())
+
+
+def restore_extension(begin: int, end: int, module: ModuleType | None = None) -> None:
+    """The file of an extension that was built ahead calls this, with where its archive lies."""
+    if begin not in _restored:
+        _restored[begin] = members_of(lambda: _native.load_portable(begin, end))[0]
+    if module:
+        vars(module).update(_restored[begin])
 
 
 class HostFunctions:
@@ -33,6 +53,15 @@ class HostFunctions:
                 callables = {name: each for name, each in bound.items() if callable(each)}
                 self._functions = callables | operators
             return self._functions
+
+    def library(self) -> _native.HostLibrary | None:
+        """A copy whose operators are not registered. Kernels may be used of any host code."""
+        if not _native.may_have_function(self._module, ""):
+            return None
+        try:
+            return loaded(lambda: _native.load_host(self._module))
+        except CompileError:
+            return None
 
     def find(self, name: str) -> Function | None:
         """As for a kernel, namespaces may be left out where that leaves no doubt."""

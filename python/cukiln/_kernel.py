@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
 
 from . import _graphs, _native
 from ._errors import ArgumentError, explain
-from ._torch import dynamo, making
+from ._torch import dynamo, embedding, making
 from ._torch.devices import DeviceLike, DType
 from ._torch.dynamo import is_dynamo_compiling
 
@@ -143,7 +143,8 @@ class Kernel:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore_kernel, (self._module, _native.store_kernel(self._native))
+        recipe = _native.store_kernel(self._native, embedding.architectures())
+        return restore_kernel, (self._module, recipe)
 
     def __copy__(self) -> "Kernel":
         return self

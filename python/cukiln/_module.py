@@ -8,7 +8,7 @@ from . import _graphs, _native
 from ._errors import ArgumentError, Error
 from ._host import HostFunctions
 from ._kernel import Kernel
-from ._torch import dynamo, making, tensors
+from ._torch import dynamo, embedding, making, tensors
 from ._torch.devices import DeviceLike, DType, or_default
 from ._torch.dynamo import is_dynamo_compiling
 from ._torch.tensors import Tensor
@@ -136,7 +136,9 @@ class Module:
         return tensors.from_bytes(self._native.get_global(name, dtype, device), dtype, device)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore_module, (_native.store_module(self._native),)
+        architectures = embedding.architectures()
+        host = self._host.library() if architectures else None
+        return restore_module, (_native.store_module(self._native, architectures, host),)
 
     def __copy__(self) -> "Module":
         return self

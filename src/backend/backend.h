@@ -24,7 +24,7 @@ struct Checks;
 /// it.
 struct Target {
   DeviceType type = DeviceType::kCpu;
-  /// "sm_90", or "cpu".
+  /// "sm_90", "cpu" for this processor, or `kPortableProcessor`.
   std::string arch;
   /// The value of `__CUDA_ARCH__`.
   int cuda_arch = 0;
@@ -210,8 +210,11 @@ class Backend {
 Backend& cpu_backend();
 Backend& cuda_backend();
 
-/// The target for an architecture such as "sm_90", which needs no GPU.
+/// The target for an architecture such as "sm_90", which needs no GPU and no compiler.
 Target cuda_target(std::string_view arch);
+
+/// The latest CUDA whose code the driver loads, as `CUDA_VERSION` spells it.
+int cuda_driver_version();
 
 inline Backend& backend_for(DeviceType type) {
   return type == DeviceType::kCuda ? cuda_backend() : cpu_backend();

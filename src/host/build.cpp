@@ -148,6 +148,13 @@ std::string build_host(const HostText& text, const HostSettings& settings,
   });
 }
 
+std::string build_plain_library(const std::string& text) {
+  const Compiler compiler(find_host_compiler(), {});
+  compiler.compile({.text = text, .flags = {"-std=c++17", "-O1", "-fno-exceptions"}}, 0);
+  return compiler.run(kLinkFlags, {compiler.path_of(0, ".o"), "-Wl,-z,nodelete", "-ldl"},
+                      compiler.path_of(0, ".so"));
+}
+
 std::string key_of_linked(const HostSettings& settings) {
   std::string key;
   for (const std::string& path : settings.linked) {

@@ -12,6 +12,9 @@ namespace cukiln::detail {
 std::string build_host(const HostText& text, const HostSettings& settings,
                        std::span<const Bundle* const> bundles);
 
+/// The bytes of a shared library of one source, which needs only the C library. It is not cached.
+std::string build_plain_library(const std::string& text);
+
 /// Text that changes with any of the files that `settings` link.
 std::string key_of_linked(const HostSettings& settings);
 

@@ -8,9 +8,11 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "backend/cuda/toolkit.h"
 #include "compat/cpp_extension/gpu_code.h"
 #include "compat/cpp_extension/light_headers.h"
 #include "support/files.h"
+#include "translate/target_macros.h"
 
 namespace cukiln::python {
 
@@ -29,6 +31,8 @@ void add_cpp_extension_functions(nb::module_& native) {
       .def_ro("checks_children", &Survey::checks_children)
       .def_prop_ro("includes_torch", detail::includes_torch)
       .def("light_headers", detail::light_headers);
+  native.def("cuda_version",
+             [] { return detail::cuda::version_text(detail::installed_cuda_version()); });
   native.def("heavy_headers", [] {
     return std::vector(detail::kHeavyHeaders.begin(), detail::kHeavyHeaders.end());
   });

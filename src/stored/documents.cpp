@@ -52,7 +52,7 @@ std::string read_file_name(const Json& json) {
   return name;
 }
 
-Bundle read_bundle(const Json& json) {
+Bundle bundle_in(const Json& json) {
   Bundle bundle;
   // Decoding can make a legacy encoding twice as long.
   std::size_t room = 2 * kMaxSourceBytes;
@@ -158,9 +158,11 @@ std::string write_module(const Bundle& bundle, const std::vector<GlobalValue>& v
   return dump(json);
 }
 
+Bundle read_bundle(std::string_view document) { return read_document(document, bundle_in); }
+
 Module read_module(const std::string& document) {
   return read_document(document, [](const Json& json) {
-    const auto state = std::make_shared<ModuleState>(read_bundle(json));
+    const auto state = std::make_shared<ModuleState>(bundle_in(json));
     for (const Json& value : json.at("globals")) {
       const std::string bytes = bytes_of(value.at("bytes"));
       state->globals().set(value.at("name").get<std::string>(), std::as_bytes(std::span(bytes)),

@@ -17,6 +17,8 @@ namespace cukiln::detail {
 std::string write_module(const Bundle& bundle, const std::vector<GlobalValue>& values,
                          const std::string& identity);
 Module read_module(const std::string& document);
+/// Of that document, the sources alone.
+Bundle read_bundle(std::string_view document);
 
 /// `version` is raised to the first that can say all of it.
 std::string write_kernel(const Kernel& kernel, int& version);

@@ -58,8 +58,9 @@ void require_modest_json(std::string_view document) {
 }
 
 std::string seal(const RecipeParts& parts) {
-  const std::string body = concat(encode_base64(parts.module), ':', encode_base64(parts.kernel),
-                                  ':', encode_base64(parts.launch));
+  std::string body = concat(encode_base64(parts.module), ':', encode_base64(parts.kernel), ':',
+                            encode_base64(parts.launch));
+  if (!parts.binaries.empty()) body += ':' + encode_base64(parts.binaries);
   std::string recipe = concat(kStart, parts.version, ':', sha256(body), ':', body);
   require_within_limit(recipe.size());
   return recipe;
@@ -84,6 +85,7 @@ RecipeParts unseal(std::string_view recipe) {
   parts.module = take_document(rest);
   parts.kernel = take_document(rest);
   parts.launch = take_document(rest);
+  parts.binaries = take_document(rest);
   return parts;
 }
 

@@ -17,6 +17,8 @@ struct RecipeParts {
   std::string module;
   std::string kernel;
   std::string launch;
+  /// The archive of a pickle that carries binaries.
+  std::string binaries;
   /// The first that can say all of this, so that older releases open what they can run rightly.
   int version = 1;
 };

@@ -16,18 +16,33 @@ std::vector<std::string> read_host_flags(const Json& json) {
   return flags;
 }
 
+Json json_of(const HostSettings& settings) {
+  return {{"flags", settings.flags},
+          {"plain", settings.plain ? Json::parse(write_module(*settings.plain, {}, "")) : Json()},
+          {"plain_flags", settings.plain_flags},
+          {"finds_openmp", settings.finds_openmp},
+          {"offers_functions", settings.offers_functions}};
+}
+
 }  // namespace
+
+std::string write_host_settings(const HostSettings& settings) { return dump(json_of(settings)); }
+
+HostSettings read_host_settings(std::string_view document) {
+  return read_document(document, [](const Json& json) {
+    HostSettings settings{.flags = read_host_flags(json.at("flags")),
+                          .plain_flags = read_host_flags(json.at("plain_flags")),
+                          .finds_openmp = json.at("finds_openmp").get<bool>(),
+                          .offers_functions = json.at("offers_functions").get<bool>()};
+    if (!json.at("plain").is_null()) settings.plain = read_bundle(dump(json["plain"]));
+    return settings;
+  });
+}
 
 RecipeParts write_function(const HostCode& code, const std::string& name,
                            const std::string& identity) {
-  const HostSettings& settings = code.settings;
-  const Json json = {
-      {"function", name},
-      {"flags", settings.flags},
-      {"plain", settings.plain ? Json::parse(write_module(*settings.plain, {}, "")) : Json()},
-      {"plain_flags", settings.plain_flags},
-      {"finds_openmp", settings.finds_openmp},
-      {"offers_functions", settings.offers_functions}};
+  Json json = json_of(code.settings);
+  json["function"] = name;
   return {.module = write_module(code.origin->bundle(), code.origin->globals().values(), identity),
           .kernel = dump(json),
           .version = 2};
@@ -39,16 +54,7 @@ std::string read_function_name(const RecipeParts& parts) {
 }
 
 StoredLibrary read_library(const RecipeParts& parts) {
-  return read_document(parts.kernel, [&](const Json& json) {
-    StoredLibrary stored{read_module(parts.module).shared_state(),
-                         {.flags = read_host_flags(json.at("flags")),
-                          .plain_flags = read_host_flags(json.at("plain_flags")),
-                          .finds_openmp = json.at("finds_openmp").get<bool>(),
-                          .offers_functions = json.at("offers_functions").get<bool>()}};
-    if (!json.at("plain").is_null())
-      stored.settings.plain = read_module(dump(json["plain"])).state().bundle();
-    return stored;
-  });
+  return {read_module(parts.module).shared_state(), read_host_settings(parts.kernel)};
 }
 
 }  // namespace cukiln::detail

@@ -18,7 +18,11 @@ struct StoredLibrary {
 RecipeParts write_function(const HostCode& code, const std::string& name,
                            const std::string& identity);
 
-/// Both throw `Error` for documents that are damaged.
+/// That recipe's function document, without the name.
+std::string write_host_settings(const HostSettings& settings);
+
+/// These throw `Error` for documents that are damaged.
+HostSettings read_host_settings(std::string_view document);
 StoredLibrary read_library(const RecipeParts& parts);
 std::string read_function_name(const RecipeParts& parts);
 

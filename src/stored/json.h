@@ -23,7 +23,7 @@ inline void require_no_fractions(const Json& json) {
 
 /// Parses `document` and gives it to `read`. What either finds wrong is reported as damage.
 template <typename Read>
-auto read_document(const std::string& document, Read read) {
+auto read_document(std::string_view document, Read read) {
   require_modest_json(document);
   try {
     const Json json = Json::parse(document);

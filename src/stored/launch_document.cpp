@@ -148,6 +148,8 @@ std::string write_launch(const LaunchPlan& plan) {
                {"over", plan.over},
                {"arguments", write_operands(plan.arguments)}};
   for (const WrittenView& view : plan.views) json["views"].push_back(write_view(view));
+  if (plan.binaries)
+    json["binaries"] = {{"read", plan.binaries->read}, {"checksum", plan.binaries->checksum}};
   return dump(json);
 }
 
@@ -159,6 +161,9 @@ LaunchPlan read_launch(const std::string& document) {
     plan.arguments = read_operands(json.at("arguments"));
     for (const Json& view : json.value("views", Json::array()))
       plan.views.push_back(read_view(view));
+    if (const auto found = json.find("binaries"); found != json.end())
+      plan.binaries = {found->at("read").get<std::size_t>(),
+                       found->at("checksum").get<std::string>()};
     return plan;
   });
 }

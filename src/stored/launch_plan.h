@@ -72,6 +72,14 @@ struct WrittenView {
   }
 };
 
+/// The tensor that holds the archive of a node's binaries.
+struct Carrier {
+  /// Its place among the reads.
+  std::size_t read = 0;
+  /// The archive's.
+  std::string checksum;
+};
+
 /// How a graph node's inputs become a launch.
 struct LaunchPlan {
   /// The grid's three sizes, the block's three, and the bytes of shared memory.
@@ -80,6 +88,7 @@ struct LaunchPlan {
   bool over = false;
   std::vector<Operand> arguments;
   std::vector<WrittenView> views;
+  std::optional<Carrier> binaries;
 };
 
 }  // namespace cukiln::detail

@@ -8,6 +8,7 @@
 
 #include "runtime/kernel_state.h"
 #include "signature/layout.h"
+#include "stored/binaries.h"
 #include "stored/documents.h"
 #include "stored/envelope.h"
 #include "stored/prune.h"
@@ -82,20 +83,44 @@ Registry& registry() {
   return instance;
 }
 
+bool holds_bytes(const TensorView& tensor) {
+  return tensor.dtype == DType::kUInt8 && is_contiguous(tensor);
+}
+
+std::string bytes_in(const TensorView& tensor) {
+  std::string bytes(byte_count(tensor), '\0');
+  backend_for(tensor.device.type).copy(tensor.device, bytes.data(), tensor.data, bytes.size());
+  return bytes;
+}
+
 /// The recipe that a node names by its `identity` alone, from the tensor that carries it.
 std::string carried_recipe(std::string_view identity, const TensorView* carrier) {
-  if (carrier == nullptr || carrier->dtype != DType::kUInt8 || !is_contiguous(*carrier) ||
-      byte_count(*carrier) <= kIdentityLength || byte_count(*carrier) > kMaxRecipeBytes) {
+  if (carrier == nullptr || !holds_bytes(*carrier) || byte_count(*carrier) <= kIdentityLength ||
+      byte_count(*carrier) > kMaxRecipeBytes) {
     refuse_damaged("a checksum, and no tensor that holds the rest");
   }
-  std::string recipe(byte_count(*carrier), '\0');
-  backend_for(carrier->device.type)
-      .copy(carrier->device, recipe.data(), carrier->data, recipe.size());
+  std::string recipe = bytes_in(*carrier);
   if (!recipe.starts_with(identity)) refuse_damaged("one that does not match its checksum");
   return recipe;
 }
 
+const RecordedLaunch& with_plan(const RecordedLaunch& launch, LaunchPlan plan, int version) {
+  RecipeParts parts = unseal(launch.recipe);
+  parts.launch = write_launch(plan);
+  parts.version = std::max(parts.version, version);
+  return registry().add({seal(parts), launch.kernel, std::move(plan), launch.lacks_binaries});
+}
+
 }  // namespace
+
+void RecordedLaunch::take_binaries(std::span<const TensorView> reads) const {
+  if (!plan.binaries || !lacks_binaries || !lacks_binaries->load(std::memory_order_acquire)) return;
+  const auto& [read, checksum] = *plan.binaries;
+  if (read >= reads.size() || !holds_bytes(reads[read]))
+    refuse_damaged_binary("a node without its binaries");
+  add_binaries(*kernel.state().module(), Archive::owning(bytes_in(reads[read]), checksum));
+  lacks_binaries->store(false, std::memory_order_release);
+}
 
 const RecordedLaunch& record_launch(const Kernel& kernel, LaunchPlan plan, bool has_state) {
   const KernelState& state = kernel.state();
@@ -113,10 +138,14 @@ const RecordedLaunch& with_views(const RecordedLaunch& launch, std::span<const W
   LaunchPlan plan = launch.plan;
   // A view that the plan has already is one of its slot, and so comes after these.
   plan.views.insert(plan.views.begin(), views.begin(), views.end());
-  RecipeParts parts = unseal(launch.recipe);
-  parts.launch = write_launch(plan);
-  parts.version = std::max(parts.version, 2);
-  return registry().add({seal(parts), launch.kernel, std::move(plan)});
+  return with_plan(launch, std::move(plan), 2);
+}
+
+const RecordedLaunch& with_binaries(const RecordedLaunch& launch, Carrier carrier) {
+  LaunchPlan plan = launch.plan;
+  plan.binaries = std::move(carrier);
+  // A reader that ignores them compiles the source.
+  return with_plan(launch, std::move(plan), 1);
 }
 
 const RecordedLaunch& find_launch(std::string_view recipe, const TensorView* last_read) {
@@ -125,7 +154,7 @@ const RecordedLaunch& find_launch(std::string_view recipe, const TensorView* las
   const RecipeParts parts = unseal(recipe);
   return registry().add({std::string(recipe),
                          read_kernel(registry().module_for(parts.module), parts.kernel),
-                         read_launch(parts.launch)});
+                         read_launch(parts.launch), std::make_shared<std::atomic<bool>>(true)});
 }
 
 }  // namespace cukiln::detail

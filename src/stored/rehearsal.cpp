@@ -71,6 +71,12 @@ std::optional<std::size_t> find_addresses(const Signature& signature,
   return std::nullopt;
 }
 
+Device device_to_rehearse(const KernelState& kernel, std::span<const Argument> arguments) {
+  Device device = kernel.device_for(arguments).value_or(Device::cpu());
+  device.index = std::max(device.index, 0);
+  return device;
+}
+
 Rehearsal rehearse(const KernelState& kernel, std::span<const Argument> arguments, Device device) {
   const Target target = target_for(device);
   const Instance instance = kernel.instance_for(arguments);

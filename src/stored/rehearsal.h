@@ -18,6 +18,9 @@ struct Rehearsal {
 std::optional<std::size_t> find_addresses(const Signature& signature,
                                           std::span<const Argument> arguments);
 
+/// The device of the tensors or of the settings, else the CPU.
+Device device_to_rehearse(const KernelState& kernel, std::span<const Argument> arguments);
+
 /// Checks arguments as a launch on `device` would, with no need for that device or for memory
 /// behind the tensors.
 Rehearsal rehearse(const KernelState& kernel, std::span<const Argument> arguments, Device device);

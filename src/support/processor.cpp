@@ -53,6 +53,16 @@ const std::string& processor_identity() {
   return identity;
 }
 
+bool runs_portable_code() {
+#if defined(__x86_64__)
+  // No processor has these three and lacks the rest.
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         __builtin_cpu_supports("bmi2");
+#else
+  return true;
+#endif
+}
+
 std::size_t physical_memory() {
   return static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
 }

@@ -37,6 +37,7 @@ class NodeCaller : public Caller {
 
 void launch_node(const NodeCall& call) {
   const RecordedLaunch& recorded = find_launch(call.recipe, &call.views.back());
+  if (recorded.plan.binaries) recorded.take_binaries(call.views.subspan(call.write_count));
   ResolvedLaunch resolved(recorded, {.sizes = call.sizes,
                                      .writes = call.views.first(call.write_count),
                                      .reads = call.views.subspan(call.write_count)});

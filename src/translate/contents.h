@@ -23,7 +23,9 @@ class Contents {
 
   const std::vector<std::string>& kernel_names() const { return kernel_names_; }
 
-  /// The same, with each overload by itself.
+  const std::vector<GlobalDeclaration>& globals() const { return globals_; }
+
+  /// The kernels' names, with each overload by itself.
   std::vector<std::string> each_kernel() const;
 
   /// Which of those the instance is of.

@@ -39,11 +39,7 @@ Target with_suffix(const Bundle& bundle, Target target) {
 }
 
 int installed_cuda_version() {
-  try {
-    return cuda::installed_nvrtc().version;
-  } catch (const CompileError&) {
-    return Target().cuda_version;
-  }
+  return cuda::installed_nvrtc_version().value_or(Target().cuda_version);
 }
 
 std::vector<TargetMacro> macros_of(const Target& target) {

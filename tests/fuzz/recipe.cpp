@@ -2,12 +2,16 @@
 // documents too.
 
 #include "fuzz.h"
+#include "stored/archive.h"
+#include "stored/build_entry.h"
 #include "stored/documents.h"
 #include "stored/envelope.h"
 #include "support/text.h"
 
 void cukiln::detail::fuzz(std::string_view input) {
   attempt([&] { unseal(input); });
+  attempt([&] { Archive(input).find("contents"); });
+  attempt([&] { read_build(input, {}, "sm_90"); });
   std::vector<std::string_view> lines = split(input, "\n");
   lines.resize(3);
   const std::string kernel(lines[1]);

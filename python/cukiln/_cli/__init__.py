@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import Error, __version__, _native
-from . import check, doctor, run
+from . import build, check, doctor, run
 
 
 def run_cache_command(arguments: argparse.Namespace) -> int:
@@ -34,6 +34,7 @@ def make_parser() -> argparse.ArgumentParser:
         commands.add_parser("check", help="compile the kernels and host code of files")
     )
     run.add_arguments(commands.add_parser("run", help="run a script with the drop-ins"))
+    build.add_arguments(commands.add_parser("build", help="make a wheel of a setup.py project"))
     cache = commands.add_parser("cache", help="show the disk cache, empty it, or trim it")
     cache.add_argument("action", choices=["info", "clear", "prune"])
     cache.set_defaults(run=run_cache_command)

@@ -47,7 +47,7 @@ def _nodes() -> Any:
 
 
 def _run(count: int | None, recipe: str, sizes: Any, reads: Any, writes: Any = ()) -> Any:
-    return _as_result(_nodes().find(recipe).run(sizes, reads, writes), count)
+    return _as_result(_nodes().find(recipe, reads).run(sizes, reads, writes), count)
 
 
 def _fake(count: int | None, mode: Any, operator: Any, types: Any, values: Any, named: Any) -> Any:

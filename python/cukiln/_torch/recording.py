@@ -9,7 +9,7 @@ import torch
 
 from .. import _native
 from .._errors import Error, explain
-from . import operator, private
+from . import embedding, operator, private, stand_ins
 
 
 def _padded(tensors: list[torch.Tensor], count: int) -> list[torch.Tensor | None]:
@@ -162,6 +162,24 @@ class Node:
         self.sizes.append(-size if negated else size)
         return _native.Input.size(len(self.sizes) - 1, negated, 1)
 
+    def with_binaries(self, recipe: str, is_traced: bool = False) -> str:
+        """Inside `cukiln.embed`, they are one more read."""
+        if not (current := embedding.for_graph(is_traced)):
+            return recipe
+        reads, writes = (
+            [stand_ins.for_tensor(tensor, shape_alone=True) for tensor in each]
+            for each in (self.reads, self.writes)
+        )
+        types = tuple((each.dtype, each.dim()) for each in (*self.reads, *self.writes))
+        recipe, archive = current.once(
+            (recipe, types),
+            lambda: _native.embed_node(
+                recipe, reads, len(self.sizes), writes, current.architectures
+            ),
+        )
+        self.reads.append(current.carrier(archive))
+        return recipe
+
     def emit(self, kernel: _native.Kernel, recipe: str) -> None:
         call = Call(recipe, self.sizes, self.writes, self.reads)
         if torch.compiler.is_exporting():
@@ -203,4 +221,5 @@ def record(
     for index in roles.strided if torch.compiler.is_exporting() else []:
         slots[index] = slots[index].with_assumed_strides(node.value(arguments[index].stride()))
     operands = tuple(slots.get(index) or node.value(value) for index, value in enumerate(arguments))
-    node.emit(kernel, _native.record(kernel, node.value(subscript), over, operands, roles))
+    recipe = _native.record(kernel, node.value(subscript), over, operands, roles)
+    node.emit(kernel, node.with_binaries(recipe))

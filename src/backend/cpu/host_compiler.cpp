@@ -35,9 +35,11 @@ constexpr std::string_view kSpeedFlags =
     " -O3 -fno-math-errno -fno-trapping-math -fno-semantic-interposition -fvisibility=hidden"
     " -fno-stack-protector -fno-asynchronous-unwind-tables -pipe"
 #if defined(__x86_64__)
-    " -march=native -fstack-clash-protection";
+    " -fstack-clash-protection";
+constexpr std::string_view kThisProcessor = " -march=native";
 #else
-    " -mcpu=native";
+    "";
+constexpr std::string_view kThisProcessor = " -mcpu=native";
 #endif
 constexpr std::string_view kLibraryFlags =
     " -shared -fPIC -nostdlib -Wl,-z,defs,-z,norelro,-z,noseparate-code,--build-id=none";
@@ -53,6 +55,8 @@ std::string flags_for(const Unit& unit, Family family) {
   const bool fuse = std::ranges::find(unit.flags, "--fmad=false") == unit.flags.end();
   return concat("-std=gnu++", unit.standard, " -ffp-contract=", fuse ? "fast" : "off",
                 kLanguageFlags, kSpeedFlags, kLibraryFlags,
+                unit.target.arch == kPortableProcessor ? concat(" -march=", kPortableProcessor)
+                                                       : std::string(kThisProcessor),
                 family == Family::kClang ? kClangFlags : kGccFlags,
                 family == Family::kGcc && unit.others.empty() ? " -fwhole-program" : "",
                 unit.is_checked ? checked_flags(family == Family::kClang) : "");

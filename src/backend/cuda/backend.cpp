@@ -19,8 +19,7 @@ namespace {
 
 /// A cubin loads with any driver of its own major version, or a later one.
 void require_driver_for(int nvrtc_version) {
-  int version = 0;
-  cuda::check(cuda::driver().version(&version), "read the driver's version");
+  const int version = cuda_driver_version();
   if (version / 1000 >= nvrtc_version / 1000) return;
   throw LaunchError(explain(
       "the NVIDIA driver is too old for the installed NVRTC",
@@ -59,7 +58,7 @@ class CudaBackend final : public Backend {
   }
 
   std::unique_ptr<Program> load(const Compiled& compiled, Device device) override {
-    require_driver_for(cuda::installed_nvrtc().version);
+    require_driver_for(cuda::installed_nvrtc_version().value_or(0));
     return cuda::load_program(compiled, cuda::Gpu::at(device.index));
   }
 
@@ -101,7 +100,14 @@ Target cuda_target(std::string_view arch) {
                                 "a name such as \"sm_90\" or \"sm_90a\"", concat('"', arch, '"'),
                                 "for compute capability 8.6, write \"sm_86\""));
   }
-  return {DeviceType::kCuda, std::string(arch), 10 * capability, cuda::installed_nvrtc().version};
+  return {DeviceType::kCuda, std::string(arch), 10 * capability,
+          cuda::installed_nvrtc_version().value_or(Target().cuda_version)};
+}
+
+int cuda_driver_version() {
+  int version = 0;
+  cuda::check(cuda::driver().version(&version), "read the driver's version");
+  return version;
 }
 
 Backend& cuda_backend() {

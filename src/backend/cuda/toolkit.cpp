@@ -150,6 +150,14 @@ const Nvrtc& installed_nvrtc() {
   return nvrtc;
 }
 
+std::optional<int> installed_nvrtc_version() {
+  try {
+    return installed_nvrtc().version;
+  } catch (const CompileError&) {
+    return std::nullopt;
+  }
+}
+
 const fs::path& installed_linker() {
   static const fs::path path =
       find_library(concat("libnvJitLink.so.", installed_nvrtc().version / 1000));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,9 @@ Nvrtc find_nvrtc(const std::vector<std::filesystem::path>& roots);
 
 /// The NVRTC that the process has loaded, else the first under `toolkit_roots()`.
 const Nvrtc& installed_nvrtc();
+
+/// Its version, or nothing where there is none.
+std::optional<int> installed_nvrtc_version();
 
 /// These two are of the major version of `installed_nvrtc()`, from beside it if they are there.
 /// Empty where there is none.

@@ -10,6 +10,8 @@
 #include "python/torch/functional.h"
 #include "python/torch/host/loading.h"
 #include "python/torch/launch.h"
+#include "python/torch/nodes.h"
+#include "python/torch/pickling.h"
 #include "python/torch/recording.h"
 #include "python/torch/state.h"
 #include "python/torch/tensors.h"
@@ -52,9 +54,11 @@ NB_MODULE(_native, native) {
   python::add_module_type(native);
   python::add_tensor_map_functions(native);
   python::add_recording_functions(native);
+  python::add_node_functions(native);
   python::add_direct_call(native);
   python::add_functional_functions(native);
   python::add_host_functions(native);
+  python::add_pickling_functions(native);
   python::add_cupy_functions(native);
   python::add_tuner_type(native);
   python::add_cpp_extension_functions(native);

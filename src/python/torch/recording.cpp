@@ -1,7 +1,6 @@
 #include "python/torch/recording.h"
 
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -17,10 +16,9 @@
 #include "python/torch/stand_ins.h"
 #include "runtime/launch_limits.h"
 #include "signature/bind_value.h"
-#include "stored/documents.h"
 #include "stored/envelope.h"
+#include "stored/recorded_launch.h"
 #include "stored/rehearsal.h"
-#include "stored/resolved_launch.h"
 #include "torch/node_autograd.h"
 #include "torch/operator.h"
 
@@ -29,16 +27,10 @@ namespace {
 
 using detail::Operand;
 
-Device device_for(const detail::KernelState& kernel, std::span<const Argument> arguments) {
-  Device device = kernel.device_for(arguments).value_or(Device::cpu());
-  device.index = std::max(device.index, 0);
-  return device;
-}
-
 /// The overload that these arguments choose.
 Kernel choose(const Kernel& kernel, const nb::tuple& objects) {
   Arguments converted(objects_of(objects));
-  const Device device = device_for(kernel.state(), converted.span());
+  const Device device = detail::device_to_rehearse(kernel.state(), converted.span());
   return interruptibly([&] {
     return kernel.state().overloads()->choose(converted.span(), detail::target_for(device), device);
   });
@@ -63,8 +55,8 @@ Roles check(const Kernel& kernel, nb::handle subscript, bool over, const nb::tup
   const LaunchConfig config = config_of(kernel.name(), subscript.ptr(), over);
   Arguments converted(objects_of(objects));
   const std::span<const Argument> arguments = converted.span();
-  const detail::Rehearsal rehearsal =
-      interruptibly([&] { return rehearse(state, arguments, device_for(state, arguments)); });
+  const detail::Rehearsal rehearsal = interruptibly(
+      [&] { return rehearse(state, arguments, detail::device_to_rehearse(state, arguments)); });
   const nb::gil_scoped_release others_run;
   detail::check_launch_limits(kernel.name(), config, state.settings().cluster);
   require_known_writes(rehearsal.signature, arguments);
@@ -120,48 +112,6 @@ std::string record(const Kernel& kernel, const nb::tuple& subscript, bool over,
       .recipe;
 }
 
-/// Adds where the operand's tensors are among a node's writes, which its reads follow.
-void add_positions(const Operand& operand, std::size_t writes,
-                   std::vector<std::size_t>& positions) {
-  if (operand.kind == Operand::Kind::kWrite) positions.push_back(operand.index);
-  if (operand.kind == Operand::Kind::kRead) positions.push_back(writes + operand.index);
-  if (operand.kind != Operand::Kind::kTuple) return;
-  for (const Operand& item : operand.items) add_positions(item, writes, positions);
-}
-
-/// Those of each argument.
-using Positions = std::vector<std::vector<std::size_t>>;
-
-/// Checks a node's tensors against its recipe.
-std::pair<Roles, Positions> check_node(std::string_view recipe, const std::vector<StandIn>& reads,
-                                       std::size_t size_count, const std::vector<StandIn>& writes) {
-  const nb::gil_scoped_release others_run;
-  const detail::RecordedLaunch& recorded = detail::find_launch(recipe);
-  std::vector<TensorView> views;
-  for (const auto* tensors : {&reads, &writes}) {
-    for (const StandIn& tensor : *tensors) views.push_back(tensor.view());
-  }
-  // A compiler may choose strides later, so those are checked only when the node runs.
-  detail::RecordedLaunch any_strides{.kernel = recorded.kernel, .plan = recorded.plan};
-  for (Operand& operand : any_strides.plan.arguments) {
-    operand.strides.reset();
-    operand.assumed_strides.clear();
-  }
-  for (detail::WrittenView& view : any_strides.plan.views) view.forget_layout();
-  const std::vector<std::int64_t> sizes(size_count);
-  detail::ResolvedLaunch resolved(any_strides, {.sizes = sizes,
-                                                .writes = std::span(views).subspan(reads.size()),
-                                                .reads = std::span(views).first(reads.size())});
-  const detail::KernelState& state = recorded.kernel.state();
-  const std::span<const Argument> arguments = resolved.arguments();
-  Positions positions;
-  for (const Operand& operand : recorded.plan.arguments)
-    add_positions(operand, writes.size(), positions.emplace_back());
-  return {Roles(rehearse(state, arguments, device_for(state, arguments)).signature, arguments,
-                detail::Writes::kDeclared),
-          positions};
-}
-
 void add_input_type(nb::module_& native) {
   using Strides = std::optional<std::vector<std::int64_t>>;
   const auto tensor = [](Operand::Kind kind) {
@@ -205,35 +155,15 @@ void add_input_type(nb::module_& native) {
       .def_static("write", tensor(Operand::Kind::kWrite), nb::arg(), nb::arg().none());
 }
 
-void add_pickling(nb::module_& native) {
-  native.def("store_module", [](const Module& module) {
-    return detail::seal(
-        {.module = write_module(module.state().bundle(), module.state().globals().values(), "")});
-  });
-  native.def("store_kernel", [](const Kernel& kernel) {
-    detail::RecipeParts parts;
-    parts.kernel = detail::write_kernel(kernel, parts.version);
-    return detail::seal(parts);
-  });
-  native.def("restore_module", [](std::string_view recipe) {
-    return detail::read_module(detail::unseal(recipe).module);
-  });
-  native.def("restore_kernel", [](const Module& module, std::string_view recipe) {
-    return detail::read_kernel(module, detail::unseal(recipe).kernel);
-  });
-}
-
 }  // namespace
 
 void add_recording_functions(nb::module_& native) {
   add_stand_in_type(native);
   add_input_type(native);
-  add_pickling(native);
   add_roles_type(native);
   native.def("check", check, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
   native.def("choose", choose);
   native.def("record", record);
-  native.def("check_node", check_node);
   native.def("identity_of", detail::identity_of);
   native.def("register_operator", [] {
     detail::register_operator();

@@ -1,8 +1,9 @@
 """Runs a `cukiln::call` node, and checks that the graph has guessed its results rightly."""
 
 import contextlib
+import ctypes
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 import torch
@@ -66,7 +67,9 @@ def _view(described: dict[str, Any]) -> Callable[[Inputs], Tensor]:
             fix = "lay the input out like the example"
             raise Error(explain(what, f"strides {base_strides}", str(base.stride()), fix))
         start = (base.storage_offset() * base.element_size() + offset) // dtype.itemsize
-        return base.new_empty(0, dtype=dtype).set_(base.untyped_storage(), start, shape, strides)
+        made: Tensor = base.new_empty(0, dtype=dtype)
+        made.set_(base.untyped_storage(), start, shape, strides)
+        return made
 
     return view
 
@@ -169,20 +172,37 @@ def add(recipe: str, node: Node) -> str:
     return recipe[:_IDENTITY_LENGTH]
 
 
-def find(recipe: str) -> Node:
-    if node := _nodes.get(recipe[:_IDENTITY_LENGTH]):
-        return node
-    _native.connect_host(hooks)
-    text = _native.plan_of(recipe)
-    module = recipe.split(":")[3]
-    if module not in _restored:
-        _restored[module] = _native.restore_library(recipe)
+@contextlib.contextmanager
+def _reading_plan() -> Iterator[None]:
     try:
-        node = Node(_restored[module], _native.function_of(recipe), json.loads(text))
+        yield
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         what = "the plan of a host function's call is damaged"
         raise Error(
             explain(what, "one that cukiln wrote", repr(error), "save the model again")
         ) from None
+
+
+def _binaries(plan: Any, reads: Sequence[Tensor]) -> tuple[bytes, str]:
+    """The archive that a running node carries, and its checksum."""
+    if not (reads and "binaries" in plan):
+        return b"", ""
+    carrier = reads[plan["binaries"]["read"]].cpu().contiguous()
+    return ctypes.string_at(carrier.data_ptr(), carrier.nbytes), plan["binaries"]["checksum"]
+
+
+def find(recipe: str, reads: Sequence[Tensor] = ()) -> Node:
+    if node := _nodes.get(recipe[:_IDENTITY_LENGTH]):
+        return node
+    _native.connect_host(hooks)
+    text = _native.plan_of(recipe)
+    module = recipe.split(":")[3]
+    with _reading_plan():
+        plan = json.loads(text)
+        binaries = _binaries(plan, reads)
+    if module not in _restored:
+        _restored[module] = _native.restore_library(recipe, *binaries)
+    with _reading_plan():
+        node = Node(_restored[module], _native.function_of(recipe), plan)
     add(recipe, node)
     return node

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from ... import _native
-from .. import calls, private
+from .. import calls, embedding, private
 from ..tensors import Tensor
 from . import node
 from .examples import Call, leaves_of, lengths_of, tensors_of
@@ -93,6 +93,12 @@ def record(library: _native.HostLibrary, name: str, plan: Plan, call: Call) -> l
         document |= _modes(plan, writer.reads, is_kept)
     if is_kept:
         results.append({"tensor": "uint8", "on": "cpu", "shape": [1], "order": [0]})
+    if current := embedding.for_graph():
+        archive, checksum = current.once(
+            library, lambda: _native.embed_library(library, current.architectures)
+        )
+        document["binaries"] = {"read": len(writer.reads), "checksum": checksum}
+        writer.reads.append(current.carrier(archive))
     node_call = NodeCall(
         recipe_for(library, name, document), writer.sizes, writer.reads, writer.writes
     )

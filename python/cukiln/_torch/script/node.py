@@ -45,6 +45,10 @@ class TracedNode(Node):
         self._sizes_in_graph.append(value)
         return _native.Input.size(len(self.sizes) - 1, False, divisor)
 
+    def with_binaries(self, recipe: str, is_traced: bool = True) -> str:
+        with tracer.paused():
+            return super().with_binaries(recipe, is_traced)
+
     def emit(self, kernel: _native.Kernel, recipe: str) -> None:
         if len(recipe) > _LONGEST_STRING and len(self.reads) < _FEWEST_READS:
             with tracer.paused():

@@ -68,6 +68,19 @@ def _links(flags: Sequence[str]) -> _native.Links:
     return _native.Links(on_host, needs_cuda, on_device, others)
 
 
+def read(name: str, cxx: Part, cuda: Part, link_flags: Sequence[str]) -> _native.Extension:
+    macros = [f"-DTORCH_EXTENSION_NAME={name}", "-DTORCH_API_INCLUDE_EXTENSION_H"]
+    try:
+        cxx_sources, cuda_sources = (
+            _native.Sources(part.name, part.text, part.paths, [*macros, *part.flags])
+            for part in (cxx, cuda)
+        )
+        return _native.Extension(cxx_sources, cuda_sources, _links(link_flags))
+    except (ArgumentError, TypeError) as error:
+        # Such as a flag that only nvcc knows, or a path that is no Unicode.
+        raise CompileError(str(error)) from None
+
+
 def build(
     name: str, cxx: Part, cuda: Part, link_flags: Sequence[str], verbose: bool, file: Path | None
 ) -> Any:
@@ -75,16 +88,7 @@ def build(
 
     With a `file`, it is a library of operators: that file gets it, and its path is returned.
     """
-    macros = [f"-DTORCH_EXTENSION_NAME={name}", "-DTORCH_API_INCLUDE_EXTENSION_H"]
-    try:
-        cxx_sources, cuda_sources = (
-            _native.Sources(part.name, part.text, part.paths, [*macros, *part.flags])
-            for part in (cxx, cuda)
-        )
-        extension = _native.Extension(cxx_sources, cuda_sources, _links(link_flags))
-    except (ArgumentError, TypeError) as error:
-        # Such as a flag that only nvcc knows, or a path that is no Unicode.
-        raise CompileError(str(error)) from None
+    extension = read(name, cxx, cuda, link_flags)
 
     def load() -> _native.HostLibrary:
         with _progress.reporting(lambda: f"building {name}"):

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from setuptools import Extension
+from setuptools.command.build_ext import build_ext
 from torch.utils import cpp_extension
 
 from . import _toolchain
@@ -64,23 +65,34 @@ def _is_ours(path: str) -> bool:
     return is_cuda(path) or is_linkable(path) or path.endswith((".cpp", ".cc", ".cxx"))
 
 
-def _request_for(command: BuildExtension, ext: Extension, sources: list[str]) -> Request:
+def _flags_by_tool(ext: Extension) -> dict[str, list[str]]:
     given: Any = ext.extra_compile_args
-    extra = given if isinstance(given, dict) else {"cxx": given, "nvcc": given}
+    return given if isinstance(given, dict) else {"cxx": given, "nvcc": given}
+
+
+def flags_of(command: build_ext, ext: Extension) -> tuple[list[str], list[str], list[str]]:
+    """What the project asks of the host compiler, of nvcc and of the linker."""
+    extra = _flags_by_tool(ext)
     compiler = command.compiler
     common = ["-g"] if command.debug else []
     for name, *value in [*ext.define_macros, *((m,) for m in ext.undef_macros), *compiler.macros]:
         common.append(f"-D{name}={1 if value[0] is None else value[0]}" if value else f"-U{name}")
     common += [f"-I{folder}" for folder in [*ext.include_dirs, *compiler.include_dirs]]
-    device_link = extra.get("nvcc_dlink", [])
     link = [*map(os.fspath, ext.extra_objects), *(f"-L{folder}" for folder in ext.library_dirs)]
     link += [*(f"-l{name}" for name in ext.libraries), *ext.extra_link_args]
     # PyTorch leaves `dlink_libraries` out of the host's link.
-    link += [flag for flag in device_link if flag.startswith("-l")]
+    link += [flag for flag in extra.get("nvcc_dlink", []) if flag.startswith("-l")]
+    cxx, nvcc = ([*common, *without_additions(extra.get(tool, []))] for tool in ("cxx", "nvcc"))
+    return cxx, nvcc, link
+
+
+def _request_for(command: BuildExtension, ext: Extension, sources: list[str]) -> Request:
+    cxx, nvcc, link = flags_of(command, ext)
+    device_link = _flags_by_tool(ext).get("nvcc_dlink", [])
     return make_request(
         sources,
-        [*compiler.compiler_so[1:], *common, *without_additions(extra["cxx"])],
-        [*common, *without_additions(extra["nvcc"])],
+        [*command.compiler.compiler_so[1:], *cxx],
+        nvcc,
         link,
         with_cuda="cudart" in ext.libraries,
         device_link_flags=[flag for flag in device_link if not flag.startswith("-l")],

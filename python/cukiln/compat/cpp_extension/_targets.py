@@ -76,7 +76,7 @@ def split_targets(flags: Sequence[str]) -> tuple[set[Target] | None, list[str]]:
 def choose_targets(asked: set[Target] | None, gpus: Iterable[int]) -> list[Target]:
     """What was asked for and this nvcc has, and the `gpus`."""
     supported = _supported()
-    wanted = _from_environment() if asked is None else asked
+    wanted = from_environment() if asked is None else asked
     targets = {t for t in wanted if _number(t.arch) in supported and _number(t.code) in supported}
     if dropped := sorted({f"sm_{_number(target.arch)}" for target in wanted - targets}):
         warn(f"this nvcc does not compile for {', '.join(dropped)}: left out")
@@ -103,7 +103,7 @@ def choose_targets(asked: set[Target] | None, gpus: Iterable[int]) -> list[Targe
     return sorted(targets)
 
 
-def _from_environment() -> set[Target]:
+def from_environment() -> set[Target]:
     words = re.findall(r"[^;,\s]+", os.environ.get("TORCH_CUDA_ARCH_LIST", ""))
     targets = set()
     for entry in " ".join(_FAMILIES.get(word, word) for word in words).split():

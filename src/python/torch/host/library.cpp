@@ -2,11 +2,13 @@
 
 #include <nanobind/stl/string.h>
 
+#include "backend/cuda/toolkit.h"
 #include "cukiln/error.h"
 #include "host/dry_run.h"
 #include "python/exchange.h"
 #include "python/interruptible.h"
 #include "python/torch/host/instances.h"
+#include "stored/host_binary.h"
 #include "torch/stable_abi.h"
 
 namespace cukiln::python {
@@ -41,11 +43,8 @@ void require_bound_in(const abi::Type& type) {
 std::optional<detail::Target> target_to_check() {
   if (!detail::is_cpu_taken_for_cuda() && nb::cast<bool>(host_hooks().attr("has_gpu")()))
     return detail::cuda_backend().target(Device::cuda(current_gpu()));
-  try {
-    return detail::cuda_target(detail::typical_target().arch);
-  } catch (const CompileError&) {
-    return std::nullopt;
-  }
+  if (!detail::cuda::installed_nvrtc_version()) return std::nullopt;
+  return detail::cuda_target(detail::typical_target().arch);
 }
 
 }  // namespace
@@ -86,6 +85,8 @@ std::shared_ptr<PythonLibrary> PythonLibrary::started(std::shared_ptr<const deta
 std::shared_ptr<PythonLibrary> PythonLibrary::load(
     const std::shared_ptr<detail::ModuleState>& module, const detail::HostSettings& settings,
     bool checks_kernels) {
+  if (auto code = detail::find_host_binary(module, settings))
+    return started(std::move(code), nullptr);
   const std::optional<detail::Target> target = checks_kernels ? target_to_check() : std::nullopt;
   std::shared_ptr<PythonLibrary> library =
       started(interruptibly([&] { return make_host_code(module, settings, target); }), nullptr);

@@ -24,8 +24,8 @@ struct HostOverload {
 class PythonLibrary final : public detail::HostLibrary,
                             public std::enable_shared_from_this<PythonLibrary> {
  public:
-  /// Builds it and runs its bindings. With `checks_kernels`, a kernel that does not compile for the
-  /// GPU fails now, and not at its first launch.
+  /// Builds it, unless the module carries it, and runs its bindings. With `checks_kernels`, a
+  /// kernel that does not compile for the GPU fails now, and not at its first launch.
   static std::shared_ptr<PythonLibrary> load(const std::shared_ptr<detail::ModuleState>& module,
                                              const detail::HostSettings& settings,
                                              bool checks_kernels);

@@ -7,15 +7,20 @@
 #include <nanobind/stl/vector.h>
 
 #include "compat/cpp_extension/extension.h"
+#include "compat/cpp_extension/portable.h"
 #include "cukiln/module.h"
 #include "python/exchange.h"
 #include "python/interruptible.h"
 #include "python/torch/host/dry_runs.h"
 #include "python/torch/host/function.h"
 #include "python/torch/host/instances.h"
+#include "stored/ahead.h"
+#include "stored/binaries.h"
+#include "stored/host_binary.h"
 #include "stored/host_document.h"
 #include "stored/side_effects.h"
 #include "support/demangle.h"
+#include "support/text.h"
 
 namespace cukiln::python {
 namespace {
@@ -28,6 +33,8 @@ LibraryHandle load_host(const std::shared_ptr<detail::ModuleState>& module,
   settings.schemas = nb::cast<std::filesystem::path>(host_hooks().attr("schemas")());
   return {PythonLibrary::load(module, settings, checks_kernels)};
 }
+
+nb::bytes as_bytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
 Words names_in(const LibraryHandle& self) {
   Words names;
@@ -48,11 +55,7 @@ void add_library_type(nb::module_& native) {
            [](Self self, std::string_view name) { return make_host_function(self.library, name); })
       .def("take_declarations",
            [](Self self) { return std::exchange(self.library->declarations, nb::list()); })
-      .def("code",
-           [](Self self) {
-             const std::string& bytes = self.library->code()->bytes;
-             return nb::bytes(bytes.data(), bytes.size());
-           })
+      .def("code", [](Self self) { return as_bytes(self.library->code()->bytes); })
       .def_prop_ro("takes_cpu_for_cuda", [](Self self) { return self.library->takes_cpu_for_cuda; })
       .def_prop_ro("state", [](Self self) { return self.library->code()->text.state; })
       .def_prop_ro("writes_symbols",
@@ -74,16 +77,53 @@ void add_library_type(nb::module_& native) {
   native.def("function_of", [](std::string_view recipe) {
     return detail::read_function_name(detail::unseal(recipe));
   });
-  native.def("restore_library", [](std::string_view recipe) {
-    detail::StoredLibrary stored = detail::read_library(detail::unseal(recipe));
-    return load_host(stored.module, std::move(stored.settings), false);
+  native.def("restore_library",
+             [](std::string_view recipe, const nb::bytes& archive, std::string_view checksum) {
+               detail::StoredLibrary stored = detail::read_library(detail::unseal(recipe));
+               if (!checksum.empty())
+                 add_binaries(*stored.module,
+                              detail::Archive::owning({archive.c_str(), archive.size()}, checksum));
+               return load_host(stored.module, std::move(stored.settings), false);
+             });
+}
+
+/// Its archive, and that one's checksum.
+std::pair<nb::bytes, std::string> embed_library(const LibraryHandle& self,
+                                                const Words& architectures) {
+  const std::string archive = interruptibly([&] {
+    const std::vector<detail::Target> targets = detail::targets_named(architectures);
+    build_ahead(*self.library, targets);
+    detail::ArchiveEntries entries = entries_for(*self.library->code()->origin, targets, false);
+    add_host_binary(entries, *self.library->code());
+    return detail::write_archive(entries);
   });
+  return {as_bytes(archive), std::string(detail::Archive(archive).checksum())};
+}
+
+nb::bytes build_portable(const detail::Extension& extension, const std::string& name,
+                         const Words& architectures) {
+  const std::vector<detail::Target> targets = detail::targets_named(architectures);
+  const LibraryHandle host = load_host(extension.module, extension.settings, false);
+  bool has_operators = false;
+  for (const nb::handle each : host.library->declarations)
+    has_operators |= detail::is_one_of(nb::cast<std::string_view>(each[0]), {"operator", "kernel"});
+  return as_bytes(
+      interruptibly([&] { return write_portable(*host.library, name, has_operators, targets); }));
+}
+
+LibraryHandle load_portable(std::uintptr_t begin, std::uintptr_t end) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the file's own code gave it.
+  detail::StoredLibrary stored =
+      detail::read_portable({reinterpret_cast<const char*>(begin), end - begin});
+  return {PythonLibrary::load(stored.module, stored.settings, false)};
 }
 
 }  // namespace
 
 void add_host_functions(nb::module_& native) {
   add_library_type(native);
+  native.def("embed_library", embed_library);
+  native.def("load_portable", load_portable);
   native.def("connect_host", connect_host_hooks);
   native.def("demangle", [](const std::string& symbol) { return detail::demangle(symbol); });
   native.def("may_have_function", [](const Module& module, std::string_view name) {
@@ -101,6 +141,7 @@ void add_host_functions(nb::module_& native) {
   nb::class_<Extension>(native, "Extension")
       .def(nb::init<const ExtensionSources&, const ExtensionSources&, const ExtensionLinks&>())
       .def("key", &Extension::key)
+      .def("build_portable", build_portable)
       .def("load",
            [](const Extension& self) { return load_host(self.module, self.settings, true); });
   native.def("exchange_memory",

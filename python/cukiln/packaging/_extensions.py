@@ -1,0 +1,112 @@
+"""Describes extensions in setup.py, and builds each into one file."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from setuptools import Extension
+from setuptools.command.build_ext import build_ext
+
+from .. import _host
+from .._errors import CompileError, explain
+from ..compat.cpp_extension import _direct
+from ..compat.cpp_extension._libraries import Libraries
+from ..compat.cpp_extension._setup import flags_of
+from ..compat.cpp_extension._sources import is_cuda
+from ..compat.cpp_extension._symbols import is_linkable
+from . import _architectures
+
+# What setuptools passes to the host compiler, and matters.
+_OF_PYTHON = ["-O2", "-DNDEBUG"]
+
+
+class _OfPyTorch(Extension):  # type: ignore[misc]
+    pass
+
+
+def CppExtension(name: str, sources: list[str], *args: Any, **kwargs: Any) -> Extension:
+    """As `torch.utils.cpp_extension.CppExtension`."""
+    return _OfPyTorch(name, [*map(os.fspath, sources)], *args, **kwargs)
+
+
+def CUDAExtension(name: str, sources: list[str], *args: Any, **kwargs: Any) -> Extension:
+    """As `torch.utils.cpp_extension.CUDAExtension`, but that it needs no toolkit."""
+    kwargs.pop("dlink", None)
+    kwargs["libraries"] = [*kwargs.get("libraries", ()), *kwargs.pop("dlink_libraries", ())]
+    return CppExtension(name, sources, *args, **kwargs)
+
+
+def is_portable(extension: Extension) -> bool:
+    """Any other, such as one of Cython, is built as setuptools builds it, for this Python."""
+    has_cuda = any(is_cuda(os.fspath(path)) for path in extension.sources)
+    return isinstance(extension, _OfPyTorch) or "c10" in extension.libraries or has_cuda
+
+
+class BuildExtension(build_ext):  # type: ignore[misc]
+    """Builds with no nvcc. What it makes needs cukiln, and no compiler."""
+
+    def __init__(self, *args: Any, **options_of_pytorchs: Any) -> None:
+        super().__init__(*args)
+
+    @classmethod
+    def with_options(cls, **options: Any) -> type["BuildExtension"]:
+        """PyTorch's options choose a build tool and a file's name, and have no meaning here."""
+        return cls
+
+    def get_ext_filename(self, fullname: str) -> str:
+        # setuptools asks with the whole name, and with its last part.
+        found = [each for each in self.extensions if f".{each.name}".endswith(f".{fullname}")]
+        if found and all(map(is_portable, found)):
+            return os.path.join(*fullname.split(".")) + ".so"
+        return str(super().get_ext_filename(fullname))
+
+    def build_extension(self, ext: Extension) -> None:
+        if not is_portable(ext):
+            super().build_extension(ext)
+            return
+        architectures = _architectures.for_this_build()
+        print(f"cukiln: building {ext.name} for {', '.join(architectures)}", flush=True)
+        try:
+            library = _host.loaded(lambda: self._compile(ext, architectures))
+        except CompileError as error:
+            raise CompileError(f"Error building extension '{ext.name}':\n{error}") from None
+        write_whole(Path(self.get_ext_fullpath(ext.name)), library)
+
+    def copy_extensions_to_source(self) -> None:
+        super().copy_extensions_to_source()
+        for ext in filter(is_portable, self.extensions):
+            own = Path(self.get_ext_fullpath(ext.name))
+            # Python would import that one first.
+            for other in own.parent.glob(f"{own.stem}.*.so"):
+                self.warn(f"{other} is from another build, and hides {own.name}: delete it")
+
+    def _compile(self, ext: Extension, architectures: list[str]) -> bytes:
+        cxx_flags, cuda_flags, links = flags_of(self, ext)
+        cxx = _direct.Part("main.cpp", [*_OF_PYTHON, *cxx_flags])
+        cuda = _direct.Part("cuda.cu", cuda_flags)
+        for path in map(os.fspath, ext.sources):
+            (links if is_linkable(path) else cuda.paths if is_cuda(path) else cxx.paths).append(
+                path
+            )
+        for path in Libraries.of(links).shared:
+            raise CompileError(
+                explain(
+                    "a wheel cannot hold a library that it links",
+                    "sources, objects and static libraries",
+                    path,
+                    "link it statically, or use cukiln.compat.cpp_extension.BuildExtension",
+                )
+            )
+        name = ext.name.rpartition(".")[2]
+        return _direct.read(name, cxx, cuda, links).build_portable(name, architectures)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A process that is killed meanwhile leaves the old file, or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    part = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        part.write_bytes(content)
+        part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)
