@@ -118,6 +118,9 @@ std::string calls_of_init(const Scan& scan) {
 /// `using namespace thrust;` must compile, though none of its names would.
 constexpr std::string_view kEmptyNamespaces = "namespace thrust {}\nnamespace torch::nn {}\n";
 
+/// The prelude's came before a `-DNDEBUG`.
+constexpr std::string_view kAssertAnew = "#include <assert.h>\n";
+
 HostUnit translate_source(const Source& source, const std::string& offers, std::string_view schemas,
                           const HostSettings& settings, const Names& repeated, HostText& out) {
   const Scan& scan = *source.scan;
@@ -151,8 +154,8 @@ HostUnit translate_source(const Source& source, const std::string& offers, std::
       macros_for(source.target), standard_includes_for(draft), "#define CUKILN_TENSOR_METHODS ",
       operators.methods, '\n', assemble_host_prelude(names), "#line 1 \"<cukiln>/operators\"\n",
       operators.functions, kEmptyNamespaces, outer_definitions(draft, source.bundle->standard),
-      "#line 1 \"<defines>\"\n", source.bundle->directives, render(draft, no_toolkit, Side::kHost),
-      '\n', offers, calls_of_init(scan));
+      "#line 1 \"<defines>\"\n", source.bundle->directives, kAssertAnew,
+      render(draft, no_toolkit, Side::kHost), '\n', offers, calls_of_init(scan));
   return unit;
 }
 

@@ -238,3 +238,8 @@ def test_a_function_of_cublas_has_a_type_and_an_address():
     module = cukiln.module("""
     bool differ() { decltype(cublasSscal)* chosen = &cublasSscal; return (void*)chosen != (void*)&cublasDscal; }""")
     assert module.differ()
+
+
+def test_ndebug_takes_an_assertion_away():
+    source = "int calls() { int count = 0; assert(++count); return count; }"
+    assert [cukiln.module(source, flags=flags).calls() for flags in ([], ["-DNDEBUG"])] == [1, 0]
