@@ -28,7 +28,7 @@ if(CUKILN_SANITIZE)
 endif()
 
 file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "^src/(python|torch/deploy)/")
+list(FILTER sources EXCLUDE REGEX "^src/(programs|python|torch/deploy)/")
 add_library(cukiln SHARED ${sources} ${CUKILN_PRELUDE_SOURCE})
 add_library(cukiln::cukiln ALIAS cukiln)
 target_compile_features(cukiln PUBLIC cxx_std_20)
@@ -57,6 +57,12 @@ target_include_directories(cukiln_torch PRIVATE src)
 target_link_libraries(cukiln_torch PRIVATE cukiln)
 # A program calls nothing in it, so the linker would drop it.
 target_link_options(cukiln_torch INTERFACE LINKER:--no-as-needed)
+
+add_executable(cukiln-nvrtc src/programs/nvrtc.cpp)
+set_target_properties(cukiln-nvrtc PROPERTIES INSTALL_RPATH "$ORIGIN")
+target_compile_options(cukiln-nvrtc PRIVATE ${CUKILN_WARNINGS})
+target_include_directories(cukiln-nvrtc PRIVATE src)
+target_link_libraries(cukiln-nvrtc PRIVATE cukiln)
 
 include(cmake/install.cmake)
 

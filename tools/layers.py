@@ -29,6 +29,7 @@ FOLDERS = [
     "compat/cupy",
     "compat/cpp_extension",
     "commands",
+    "programs",
     "torch",
     "torch/deploy",
     "python",

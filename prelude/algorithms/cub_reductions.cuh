@@ -42,16 +42,19 @@ struct CubReduce {
                   stream);
   }
 
-  // CUB would compare in the output's type, so that must be the input's.
+  // CUB would compare in the output's type, so that must be the input's. For no items these two
+  // write nothing, as CUB's do.
   template <class In, class Index>
   static cudaError_t ArgMin(void* storage, size_t& bytes, In in, ValueOf<In>* least, Index index,
                             long count, cudaStream_t stream = nullptr) {
+    if (storage != nullptr && count == 0) return cudaSuccess;
     return launch_find_extreme({storage, bytes, stream}, in, count, functors::less<>(),
                                Extremes<In>::kHighest, least, index);
   }
   template <class In, class Index>
   static cudaError_t ArgMax(void* storage, size_t& bytes, In in, ValueOf<In>* most, Index index,
                             long count, cudaStream_t stream = nullptr) {
+    if (storage != nullptr && count == 0) return cudaSuccess;
     return launch_find_extreme({storage, bytes, stream}, in, count, functors::greater<>(),
                                Extremes<In>::kLowest, most, index);
   }
@@ -59,15 +62,17 @@ struct CubReduce {
   static cudaError_t ArgMin(void* storage, size_t& bytes, In in,
                             KeyValuePair<int, ValueOf<In>>* out, int count,
                             cudaStream_t stream = nullptr) {
-    return ArgMin(storage, bytes, in, out ? &out->value : nullptr, out ? &out->key : nullptr, count,
-                  stream);
+    return launch_find_extreme({storage, bytes, stream}, in, count, functors::less<>(),
+                               Extremes<In>::kHighest, out ? &out->value : nullptr,
+                               out ? &out->key : nullptr);
   }
   template <class In>
   static cudaError_t ArgMax(void* storage, size_t& bytes, In in,
                             KeyValuePair<int, ValueOf<In>>* out, int count,
                             cudaStream_t stream = nullptr) {
-    return ArgMax(storage, bytes, in, out ? &out->value : nullptr, out ? &out->key : nullptr, count,
-                  stream);
+    return launch_find_extreme({storage, bytes, stream}, in, count, functors::greater<>(),
+                               Extremes<In>::kLowest, out ? &out->value : nullptr,
+                               out ? &out->key : nullptr);
   }
 
   template <class Keys, class KeysOut, class Values, class Totals, class Runs, class Op>

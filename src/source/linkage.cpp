@@ -112,7 +112,10 @@ std::vector<std::size_t> definitions_of(const Names& names, Tokens tokens,
   std::vector<std::size_t> found;
   for (std::size_t index = 0; index < declarations.size(); ++index) {
     const Declaration& declaration = declarations[index];
-    const bool defines = is_function(declaration) && declaration.has_body &&
+    // Of these a source has no code for others to link, but by an explicit instantiation.
+    const bool is_on_demand = (declaration.is_template && !declaration.is_specialization) ||
+                              is_inline(tokens, declaration);
+    const bool defines = is_function(declaration) && declaration.has_body && !is_on_demand &&
                          names.contains(tokens[declaration.names[0]].text) &&
                          !is_private(tokens, declaration) && !is_host_code(tokens, declaration);
     if (defines || instantiates(tokens, declaration, names)) found.push_back(index);

@@ -1,7 +1,7 @@
+import itertools
 import os
 import shutil
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -75,7 +75,5 @@ def _cross_compile(request):
     wanted = "device" in request.fixturenames and not torch.cuda.is_available()
     wanted &= not request.config.getoption("--no-cross-compile")
     if wanted and not request.node.get_closest_marker("no_cross_compile"):
-        with ThreadPoolExecutor(len(ARCHITECTURES)) as pool:
-            jobs = [pool.submit(k.compile, arch) for k in kernels for arch in ARCHITECTURES]
-        for job in jobs:
-            assert job.result()[0].startswith(b"\x7fELF")
+        for kernel, arch in itertools.product(kernels, ARCHITECTURES):
+            assert kernel.compile(arch)[0].startswith(b"\x7fELF")

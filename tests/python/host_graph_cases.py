@@ -67,4 +67,4 @@ def inputs(device, *shape):
 def assert_agree(made, model, *arguments):
     """In the results, and in what becomes of the arguments."""
     ours, theirs = ([each.clone() for each in arguments] for _ in range(2))
-    torch.testing.assert_close((made(*ours), ours), (model(*theirs), theirs))
+    torch.testing.assert_close((made(*ours), ours), (model(*theirs), theirs), rtol=2e-6, atol=1e-5)

@@ -1,5 +1,8 @@
 """`Kernel.compile`, and what a `CompileError` shows."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 
@@ -98,3 +101,27 @@ def test_a_kernel_that_the_assembler_refuses_says_why():
     }""")
     with pytest.raises(cukiln.CompileError, match="too much shared data"):
         k.compile()
+
+
+def test_threads_that_compile_at_once_get_what_one_alone_gets(tmp_path, monkeypatch):
+    """All but the first go to other processes."""
+    sources = [
+        f"#include <cooperative_groups.h>\n__device__ int g;\n__global__ void k(int* x) {{ *x = g + cooperative_groups::this_grid().size() * {value}; }}"
+        for value in (2, "undefined_é", 3)
+    ]
+
+    def outcome(source):
+        try:
+            return tuple(cukiln.kernel(source).compile("sm_80"))
+        except cukiln.CompileError as error:
+            return str(error)
+
+    monkeypatch.setenv("CUKILN_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("CUKILN_CACHE_SIZE", "0")
+    with ThreadPoolExecutor(3) as pool:
+        before = os.times().children_user
+        together = [*pool.map(outcome, sources)]
+    assert os.times().children_user > before
+    alone = [*map(outcome, sources)]
+    assert [each[:2] for each in together] == [each[:2] for each in alone]
+    assert together[1] == alone[1]

@@ -101,7 +101,6 @@ _KeySwitch = _find("torch._C._SetExcludeDispatchKeyGuard", _KEYS)
 _Key = _find("torch._C.DispatchKey", _KEYS)
 _KeySet = _find("torch._C.DispatchKeySet", _KEYS)
 destroy_library = _find("torch.library.Library._destroy", _OPERATORS)
-_registry = _find("torch._library.simple_registry.singleton", _OPERATORS)
 schema_of = operator.attrgetter("_schema")
 
 
@@ -115,7 +114,9 @@ def with_key(name: str) -> Any:
 
 def has_fake_function(overload: Any) -> bool:
     """Whether `torch.library.register_fake` has given it one."""
-    return _registry.find(overload.name()).fake_impl.kernel is not None
+    return (
+        torch._library.simple_registry.singleton.find(overload.name()).fake_impl.kernel is not None
+    )
 
 
 def key_of_storage(tensor: torch.Tensor) -> int:

@@ -5,6 +5,7 @@
 #include "backend/cuda/attributes.h"
 #include "backend/cuda/half_macros.h"
 #include "backend/cuda/link_errors.h"
+#include "backend/cuda/nvrtc_jobs.h"
 #include "backend/cuda/nvrtc_program.h"
 #include "backend/cuda/toolkit.h"
 #include "cukiln/error.h"
@@ -101,30 +102,29 @@ Compiled compile_once(const Unit& unit, std::vector<std::string>& further,
   }
 
   // Symbols in unnamed namespaces take the program's name, and must differ between sources.
-  NvrtcProgram program(text, has_entry ? "<cukiln>" : "<cukiln> " + unit.file, unit.is_full);
-  const bool built = program.compile(names, options_for(unit));
-  Compiled compiled{.log = program.log()};
+  NvrtcJob job{text, has_entry ? "<cukiln>" : "<cukiln> " + unit.file, unit.is_full, names,
+               options_for(unit)};
+  NvrtcResult result = run_nvrtc(job);
+  const bool built = result.is_built;
+  Compiled compiled{.log = std::move(result.log)};
   if (!built && compiled.log.find("ptxas info") != std::string::npos) {
     // The report of resources takes the place of ptxas's own error in the log.
-    std::vector<std::string> options = options_for(unit);
-    std::erase(options, kReportResources);
-    NvrtcProgram again(text, "<cukiln>", unit.is_full);
-    again.compile(names, options);
-    compiled.log = again.log();
+    std::erase(job.options, kReportResources);
+    compiled.log = run_nvrtc(job).log;
   }
   if (!built) throw CompileFailure{with_advice(compiled.log, unit)};
 
   require_nothing_ignored(compiled.log);
 
-  compiled.code = program.cubin();
-  compiled.ptx = program.ptx();
+  compiled.code = std::move(result.cubin);
+  compiled.ptx = std::move(result.ptx);
   compiled.ptx_sizes = {compiled.ptx.size()};
-  compiled.symbols.push_back(has_entry ? program.lowered(kEntry) : "");
+  compiled.symbols.push_back(has_entry ? result.lowered.at(kEntry) : "");
   for (const std::string& global : unit.globals) {
     compiled.symbols.push_back(global.starts_with('"') ? symbol_if_kept(global, compiled.ptx, unit)
-                                                       : program.lowered("&::" + global));
+                                                       : result.lowered.at("&::" + global));
   }
-  if (has_entry) compiled.signature = words_in(program.lowered(kProbe));
+  if (has_entry) compiled.signature = words_in(result.lowered.at(kProbe));
   read_resources(compiled.log, compiled);
   // The driver passes a grid's barrier in these registers; code that only asks for ranks drops
   // them.

@@ -64,6 +64,7 @@ def old(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TORCH_EXTENSIONS_DIR", str(tmp_path_factory.mktemp("root")))
         patch.setenv("TORCH_CUDA_ARCH_LIST", "3.5;7.5")
+        patch.setenv("CUKILN_NVCC", "always")
         with pytest.warns(UserWarning, match="sm_35"):
             return load_inline("old", HOST, DEVICE, functions=["trainable", "scale"])
 

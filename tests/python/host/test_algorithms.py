@@ -195,7 +195,7 @@ def test_extremes_are_the_first_of_their_equals(program, device):
         values = [x.min(), x.max(), x.min()]
         same(program.extremes(x.to(device)), values, [x.argmin()], [x.argmax()], [x.max()])
     most = torch.finfo(torch.float32).max
-    same(program.extremes(torch.ones(0, device=device)), [most, -most, most], [1], [1], [-most])
+    same(program.extremes(torch.ones(0, device=device)), [most, -most, 77], [77], [1], [-most])
 
 
 def test_selections_keep_their_order_and_write_no_more(program, device):

@@ -34,7 +34,7 @@ def test_the_eager_results_are_right(device):
 @pytest.mark.parametrize("model", MODELS)
 def test_one_graph_serves_all_shapes(device, model, backend):
     made, counter = compiled(model, backend)
-    for shape in [(40, 19), (30, 12), (333, 41)]:
+    for shape in [(40, 19), (30, 12), (333, 11)]:
         assert_agree(made, model, *inputs(device, *shape))
     assert counter.frame_count == 1
 

@@ -107,7 +107,8 @@ def test_cublas_refuses_the_cpu():
 def test_nvccs_build_draws_and_suggests_the_same(tmp_path, monkeypatch):
     monkeypatch.setenv("CUKILN_NVCC", "always")
     theirs = load("runtime", SOURCE, extra_ldflags=["-lcublas"], build_directory=tmp_path)
-    assert mod.suggested() == theirs.suggested()
+    # Another test has changed the shared memory that the kernel of `mod` prefers.
+    assert cukiln.load(SOURCE).suggested() == theirs.suggested()
 
     def draws(module):
         torch.manual_seed(3)

@@ -43,6 +43,8 @@ setup(
 
 USE_SHRINK = """
     import sys, torch, softshrink
+    # Autograd's thread for the GPU may still want the GIL when Python ends, which aborts the process.
+    torch.autograd.set_multithreading_enabled(False)
     for device in sys.argv[1:]:
         for dtype in (torch.float32, torch.float64):
             x = torch.randn(1000, dtype=dtype, device=device, requires_grad=True)
