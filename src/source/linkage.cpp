@@ -109,16 +109,21 @@ Names undefined_functions(const Draft& draft, std::span<const Declaration> decla
 
 std::vector<std::size_t> definitions_of(const Names& names, Tokens tokens,
                                         std::span<const Declaration> declarations) {
+  const auto is_instantiation = [&](const Declaration& each) {
+    return instantiates(tokens, each, names);
+  };
+  const bool has_instantiation = std::ranges::any_of(declarations, is_instantiation);
   std::vector<std::size_t> found;
   for (std::size_t index = 0; index < declarations.size(); ++index) {
     const Declaration& declaration = declarations[index];
-    // Of these a source has no code for others to link, but by an explicit instantiation.
+    // A source has no code of these for others to link, but by an explicit instantiation.
     const bool is_on_demand = (declaration.is_template && !declaration.is_specialization) ||
                               is_inline(tokens, declaration);
-    const bool defines = is_function(declaration) && declaration.has_body && !is_on_demand &&
+    const bool defines = is_function(declaration) && declaration.has_body &&
+                         (has_instantiation || !is_on_demand) &&
                          names.contains(tokens[declaration.names[0]].text) &&
                          !is_private(tokens, declaration) && !is_host_code(tokens, declaration);
-    if (defines || instantiates(tokens, declaration, names)) found.push_back(index);
+    if (defines || is_instantiation(declaration)) found.push_back(index);
   }
   return found;
 }
