@@ -40,12 +40,12 @@ class _Output:
 
     def fits(self, value: Any, inputs: Inputs) -> bool:
         is_tensor = isinstance(value, Tensor) and value.dtype is self.dtype
-        return is_tensor and list(value.shape) == self.shape(inputs) and value.device == self.device
+        return is_tensor and [*value.shape] == self.shape(inputs) and value.device == self.device
 
     def as_expected(self, value: Tensor, others: Sequence[Tensor], inputs: Inputs) -> Tensor:
         """A compiler counts on the layout, and on the memory being the tensor's own."""
         ordered = value if self.is_in_order else value.permute(self.order)
-        if ordered.is_contiguous() and value.storage_offset() == 0:
+        if ordered.is_contiguous() and not value.storage_offset():
             for other in others:
                 if private.is_alias_of(value, other):
                     break
@@ -109,7 +109,7 @@ class Node:
 
     def _call(self, inputs: Inputs) -> list[Any]:
         arguments = self._arguments(inputs)
-        named = {key: read(inputs) for key, read in self._named.items()}
+        named = self._named and {key: read(inputs) for key, read in self._named.items()}
         if self.library:
             result = self.library.call_reading(inputs.reads, self._function, arguments, named)
         else:
@@ -133,7 +133,8 @@ class Node:
         if len(leaves) != len(self._results):
             self._refuse(f"{len(self._results)} results", str(len(leaves)))
         outputs: list[Tensor] = []
-        for value, expected in zip(leaves, self._results, strict=True):
+        for index, expected in enumerate(self._results):
+            value = leaves[index]
             if isinstance(expected, _Output):
                 if not expected.fits(value, inputs):
                     self._refuse(_describe(expected.empty(inputs)), _describe(value))
