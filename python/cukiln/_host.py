@@ -29,12 +29,18 @@ def members_of(load: Callable[[], _native.HostLibrary]) -> tuple[dict[str, Any],
     return _host_function.members_of(load())
 
 
+def fill(module: ModuleType, members: dict[str, Any]) -> None:
+    from . import _host_function
+
+    _host_function.fill(module, members)
+
+
 def restore_extension(begin: int, end: int, module: ModuleType | None = None) -> None:
     """The file of an extension that was built ahead calls this, with where its archive lies."""
     if begin not in _restored:
         _restored[begin] = members_of(lambda: _native.load_portable(begin, end))[0]
     if module:
-        vars(module).update(_restored[begin])
+        fill(module, _restored[begin])
 
 
 class HostFunctions:

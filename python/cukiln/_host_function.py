@@ -1,5 +1,7 @@
 """A host function as Python calls it. What only a graph needs is imported where it is used."""
 
+import pkgutil
+from types import ModuleType
 from typing import Any
 
 from . import _native
@@ -18,6 +20,8 @@ class HostFunction:
         self._understudy = understudy
         self._name = name
         self._token = dynamo.register(self)
+        # How a pickle finds it again, which its owner sets.
+        self._found_by: tuple[Any, ...] = ()
         self.__name__ = self.__qualname__ = self._plain.__name__
         self.__doc__ = self._plain.__doc__
 
@@ -38,6 +42,9 @@ class HostFunction:
 
         return InGraphs(self._understudy, self._name)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._found_by
+
     def __copy__(self) -> "HostFunction":
         return self
 
@@ -52,3 +59,13 @@ def members_of(library: _native.HostLibrary) -> tuple[dict[str, Any], dict[str, 
     """The attributes of the library's module, and its operators, each by its name."""
     understudy = dry.Understudy(library)
     return bindings.members_of(library, lambda name: HostFunction(understudy, name))
+
+
+def fill(module: ModuleType, members: dict[str, Any]) -> None:
+    """A pickle holds its functions by their names, as it holds those of Python."""
+    vars(module).update(members)
+    pending = [*members.values()]
+    for each in pending:
+        if isinstance(each, HostFunction):
+            each._found_by = pkgutil.resolve_name, (f"{module.__name__}:{each._name}",)
+        pending += vars(each).values() if isinstance(each, ModuleType) else ()

@@ -1,5 +1,6 @@
 """A source's kernels and globals, and the functions that make them."""
 
+import operator
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, cast
@@ -72,6 +73,8 @@ class Module:
         except ArgumentError as error:
             refusal = error
         if not self._has_kernel(name) and (function := self._host.find(name)):
+            if hasattr(function, "_found_by"):
+                function._found_by = operator.getitem, (self, name)
             return function
         raise refusal
 

@@ -47,6 +47,8 @@ bool is_flat(const detail::KernelState& kernel, Objects objects, Ints ints) {
     PyObject* object = objects[index];
     const DeclaredParameter* parameter = parameter_at(kernel.whole(), index);
     if (parameter == nullptr) break;
+    const bool is_number = PyLong_CheckExact(object) || PyFloat_CheckExact(object);
+    if (is_number ? !parameter->is_reference : tensor_library->is_tensor(object)) continue;
     if (PyDict_Check(object) || (is_sequence(object) && !parameter->is_simple) ||
         is_tensor_map(object) || (may_be_record(object) && is_record(object)) ||
         needs_memory(object, *parameter, ints))

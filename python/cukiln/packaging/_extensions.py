@@ -42,6 +42,12 @@ def is_portable(extension: Extension) -> bool:
     return isinstance(extension, _OfPyTorch) or "c10" in extension.libraries or has_cuda
 
 
+def _hiding(library: Path) -> list[Path]:
+    """What other builds of the extension have left beside it. Python would import those first."""
+    tags = ("cpython-*", "abi3")
+    return [path for tag in tags for path in library.parent.glob(f"{library.stem}.{tag}.so")]
+
+
 class BuildExtension(build_ext):  # type: ignore[misc]
     """Builds with no nvcc. What it makes needs cukiln, and no compiler."""
 
@@ -70,15 +76,17 @@ class BuildExtension(build_ext):  # type: ignore[misc]
             library = _host.loaded(lambda: self._compile(ext, architectures))
         except CompileError as error:
             raise CompileError(f"Error building extension '{ext.name}':\n{error}") from None
-        write_whole(Path(self.get_ext_fullpath(ext.name)), library)
+        path = Path(self.get_ext_fullpath(ext.name))
+        write_whole(path, library)
+        for other in _hiding(path):
+            other.unlink()
 
     def copy_extensions_to_source(self) -> None:
         super().copy_extensions_to_source()
         for ext in filter(is_portable, self.extensions):
-            own = Path(self.get_ext_fullpath(ext.name))
-            # Python would import that one first.
-            for other in own.parent.glob(f"{own.stem}.*.so"):
-                self.warn(f"{other} is from another build, and hides {own.name}: delete it")
+            for other in _hiding(Path(self.get_ext_fullpath(ext.name))):
+                other.replace(f"{other}.old")
+                self.warn(f"{other} would hide this build, and now ends in .old")
 
     def _compile(self, ext: Extension, architectures: list[str]) -> bytes:
         cxx_flags, cuda_flags, links = flags_of(self, ext)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,6 +37,20 @@ def _copy(project: Path, root: Path) -> Path:
     return copy
 
 
+def _run_setup(output: Path) -> str:
+    try:
+        return str(_backend.build_wheel(str(output)))
+    except Error:
+        raise
+    except SystemExit as ending:
+        got = f"an exit with {ending.code!r}"
+    except Exception as error:
+        traceback.print_exc()
+        got = repr(error)
+    fix = "see what it has printed above; it is the file that a traceback calls <string>"
+    raise Error(explain("setup.py made no wheel", "a call of setup() that builds one", got, fix))
+
+
 def build(project: Path, output: Path | None, architectures: Sequence[str]) -> Path:
     """Returns the wheel's path. This changes the process's folder and environment for good."""
     project = project.resolve()
@@ -55,7 +70,7 @@ def build(project: Path, output: Path | None, architectures: Sequence[str]) -> P
     with tempfile.TemporaryDirectory(prefix="cukiln-") as folder:
         work = Path(folder).resolve()
         os.chdir(_copy(project, work / "copy"))
-        name: str = _backend.build_wheel(str(work / "wheel"))
+        name = _run_setup(work / "wheel")
         os.chdir(project)
         if name.endswith("-any.whl"):
             raise Error(

@@ -59,7 +59,8 @@ void scale_on_gpu(at::Tensor out, at::Tensor x, int threads) {
 """
 
 
-@pytest.fixture(scope="module")
+# PyTorch ends a process that loads its operators twice.
+@pytest.fixture(scope="session")
 def old(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TORCH_EXTENSIONS_DIR", str(tmp_path_factory.mktemp("root")))

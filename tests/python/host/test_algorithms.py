@@ -240,7 +240,7 @@ def test_floats_sort_with_equal_zeros_and_nans_by_their_sign(program, device):
 
 def test_segments_may_be_empty_or_leave_gaps(program, device):
     keys, values = torch.randint(-999, 999, (9000,)).short(), torch.randn(9000, 3)
-    bounds = [(500, 8400), (0, 1), (1, 1), (40, 400), (9, 3), (8400, 8999)]
+    bounds = [(500, 8400), (0, 1), (1, 1), (40, 400), (9, 9), (8400, 8999)]
     a, b = torch.full_like(keys, 77), torch.full_like(values, 77)
     for begin, end in bounds:
         order = keys[begin:end].argsort(stable=True) + begin

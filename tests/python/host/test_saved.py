@@ -1,5 +1,6 @@
 """Host functions in exports and traces, and in the processes that load those."""
 
+import pickle
 from pathlib import Path
 
 import pytest
@@ -136,3 +137,10 @@ def test_the_golden_files_run():
         program = torch.export.load(GOLDEN / name)
         a, b = inputs("cpu", *shape)
         torch.testing.assert_close(program.module()(a, b), fitted_sizes(writing_views(a, b), b))
+
+
+def test_a_model_that_holds_a_host_function_is_pickled_with_its_module():
+    source = "at::Tensor plus(at::Tensor a, at::Tensor b) { return a + b; }"
+    model = pickle.loads(pickle.dumps(Model(cukiln.module(source).plus)))
+    a, b = inputs("cpu", 5)
+    assert torch.equal(model(a, b), a + b)

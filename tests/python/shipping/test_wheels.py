@@ -35,7 +35,7 @@ assert torch.cuda.is_available() and torch.cuda.get_device_capability() >= (7, 5
 assert b"release" in subprocess.check_output([CUDA_HOME + "/bin/nvcc", "-V"])
 open("shipped/version.py", "w").write("made = True")
 setup(
-    name="shipped", version=open("../VERSION").read(), packages=["shipped"], install_requires=["numpy"],
+    name="shipped", version=open("../VERSION").read(), packages=["shipped"], package_data={"": ["*.so"]}, install_requires=["numpy"],
     ext_modules=[CUDAExtension("shipped._ops", ["operators.cu"], define_macros=[("TIMES", TIMES)],
                                extra_compile_args={"cxx": ["-O2"], "nvcc": ["-gencode=arch=compute_52,code=sm_52"]})],
     cmdclass={"build_ext": BuildExtension.with_options(no_python_abi_suffix=True)},
@@ -82,6 +82,7 @@ def project(tmp_path):
     folder = tmp_path / "a project's $(folder)"
     (folder / "shipped").mkdir(parents=True)
     (folder / "shipped" / "__init__.py").touch()
+    (folder / "shipped" / "_ops.abi3.so").write_text("from an earlier build")
     (folder / "setup.py").write_text(UNCHANGED)
     (folder / "numbers_of_ours.py").write_text("TIMES = 3")
     (tmp_path / "VERSION").write_text("2.5")
@@ -103,7 +104,8 @@ def test_the_example_installs_and_runs_with_no_compiler(wheel, tmp_path):
 
 def test_a_wheels_functions_go_into_graphs(wheel, tmp_path):
     code = """
-        import torch, softshrink
+        import pickle, torch, softshrink
+        assert pickle.loads(pickle.dumps(softshrink._C.forward)) is softshrink._C.forward
         class Model(torch.nn.Module):
             def forward(self, x):
                 return softshrink.shrink(x.exp() - 1)
@@ -193,6 +195,7 @@ def test_a_build_that_fails_or_is_killed_leaves_nothing(project, tmp_path):
     ("setup", "architecture", "message"),
     [
         (None, "cpu", "a folder with a setup.py"),
+        ("raise SystemExit(3)", "cpu", "setup.py made no wheel"),
         ("raise RuntimeError('never run')", "9.0", 'write "sm_86"'),
         (
             "import setuptools; setuptools.setup(name='plain', packages=[])",
@@ -228,6 +231,7 @@ def test_pip_takes_this_way_by_the_build_backend(project, tmp_path):
 
 def test_an_editable_install_builds_in_place_by_the_names_in_setup_py(tmp_path):
     project = shutil.copytree(EXAMPLE, tmp_path / "project")
+    (project / "softshrink/_C.abi3.so").write_text("from an earlier build")
     words = (
         "pip",
         "install",
@@ -240,7 +244,7 @@ def test_an_editable_install_builds_in_place_by_the_names_in_setup_py(tmp_path):
         project,
     )
     run_module(*words, env={"CUKILN_ARCH": "cpu"})
-    assert (project / "softshrink/_C.so").exists()
+    assert {each.name for each in project.glob("softshrink/_C*")} == {"_C.so", "_C.abi3.so.old"}
     (packages,) = (tmp_path / "prefix").glob("**/*-packages")
     run_bare(f"\n    import site; site.addsitedir({str(packages)!r})" + USE_SHRINK, tmp_path, "cpu")
 

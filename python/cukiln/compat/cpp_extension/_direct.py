@@ -104,7 +104,7 @@ def build(
     known, module = _loaded.get(name, ("", ModuleType(name)))
     if known != key:
         module = ModuleType(name)
-        vars(module).update(_host.members_of(load)[0])
+        _host.fill(module, _host.members_of(load)[0])
         _loaded[name] = key, module
         if verbose:
             _progress.say(f"cukiln: loaded {name}, which needs no nvcc")
