@@ -48,6 +48,7 @@ class Module:
     def __init__(self, native: _native.Module) -> None:
         self._native = native
         self._members: dict[str, Any] = {}
+        self._compiled_names: set[str] = set()
         self._host = HostFunctions(native)
         self._has_value_kernel = native.has_kernel("value")
         self._token = dynamo.register(self)
@@ -60,12 +61,16 @@ class Module:
     def __getitem__(self, name: str) -> Any:
         """The kernel `name`, else that host function. Namespaces may be left out if it is clear."""
         if is_dynamo_compiling() and (
-            found := making.call(self._token, "__getitem__", (name,), {})
+            found := making.call(self._token, "_member_for_graph", (name,), {})
         ):
             return found
         if name not in self._members:
             self._members[name] = self._find(name)
         return self._members[name]
+
+    def _member_for_graph(self, name: str) -> Any:
+        self._compiled_names.add(name)
+        return self[name]
 
     def _find(self, name: str) -> Any:
         try:
@@ -100,6 +105,7 @@ class Module:
         if name.startswith("__") or name in (
             "_native",
             "_members",
+            "_compiled_names",
             "_host",
             "_token",
             "_has_value_kernel",
@@ -116,8 +122,9 @@ class Module:
             found = self[name]
         except ArgumentError as error:
             raise AttributeError(str(error)) from None
-        # The next look-up finds it with no call.
-        self.__dict__[name] = found
+        # The next look-up finds it with no call. But Dynamo guards on what it did not find there.
+        if name not in self._compiled_names:
+            self.__dict__[name] = found
         return found
 
     def __iter__(self) -> Iterator[str]:
