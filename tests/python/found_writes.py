@@ -19,8 +19,12 @@ def _debug_mode(monkeypatch):
 
 
 def pytest_collection_modifyitems(items):
-    """Debug mode's own tests plant such stores."""
-    items[:] = [item for item in items if item.path.parent.name != "debug"]
+    """Debug mode's own tests plant such stores, and it refuses one through const, found or not."""
+    items[:] = [
+        item
+        for item in items
+        if item.path.parent.name != "debug" and not item.get_closest_marker("writes_through_const")
+    ]
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
