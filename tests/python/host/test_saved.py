@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import cukiln
+from graph_cases import Wrapped
 from host_graph_cases import MODELS, assert_agree, fitted_sizes, inputs, mod, writing, writing_views
 from processes import run_python
 
@@ -14,15 +15,6 @@ pytestmark = pytest.mark.no_cross_compile
 
 GOLDEN = Path(__file__).parents[2] / "golden" / "2"
 ANY_SHAPE = [{0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}] * 2
-
-
-class Model(torch.nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, a, b):
-        return self.function(a, b)
 
 
 def operators_in(program):
@@ -34,7 +26,7 @@ def operators_in(program):
 @pytest.mark.parametrize("model", MODELS)
 def test_an_export_for_any_shape_runs_the_host_code(device, model, strict):
     example = inputs(device, 40, 19)
-    program = torch.export.export(Model(model), example, dynamic_shapes=ANY_SHAPE, strict=strict)
+    program = torch.export.export(Wrapped(model), example, dynamic_shapes=ANY_SHAPE, strict=strict)
     assert operators_in(program) == {"call"}
     for each in (program, program.run_decompositions()):
         assert_agree(each.module(), model, *inputs(device, 55, 12))
@@ -43,7 +35,7 @@ def test_an_export_for_any_shape_runs_the_host_code(device, model, strict):
 @pytest.mark.parametrize("strict", [False, True])
 @pytest.mark.parametrize("model", MODELS)
 def test_an_export_for_fixed_shapes_holds_the_launches(device, model, strict):
-    program = torch.export.export(Model(model), inputs(device, 4, 9), strict=strict)
+    program = torch.export.export(Wrapped(model), inputs(device, 4, 9), strict=strict)
     assert operators_in(program) == {"launch"}
     for each in (program, program.run_decompositions()):
         assert_agree(each.module(), model, *inputs(device, 4, 9))
@@ -69,7 +61,7 @@ def test_a_trace_takes_a_size_and_a_functions_forward(device):
 
 def test_a_flattened_launch_refuses_another_layout(device):
     a, b = inputs(device, 9, 9)
-    program = torch.export.export(Model(lambda a, b: mod.pool(a, 2)[0]), (a, b))
+    program = torch.export.export(Wrapped(lambda a, b: mod.pool(a, 2)[0]), (a, b))
     with pytest.raises(cukiln.ArgumentError, match="not as it was"):
         program.module()(a.t(), b)
 
@@ -79,26 +71,26 @@ def test_what_cannot_be_flattened_is_one_node_of_an_export_and_no_part_of_a_trac
         mod.through_table(a, b)
         return a + b
 
-    program = torch.export.export(Model(model), inputs(device, 3))
+    program = torch.export.export(Wrapped(model), inputs(device, 3))
     assert operators_in(program) == {"call"}
     assert_agree(program.module(), model, *inputs(device, 3))
     if hasattr(torch.jit, "trace"):
         with pytest.raises(cukiln.Error, match=r"(?s)a trace cannot.*copies with CUDA's runtime"):
             cukiln.trace(model, inputs(device, 3))
     with pytest.raises(cukiln.Error, match="reads a tensor's values"):
-        torch.export.export(Model(lambda a, b: mod.by_item(a)), inputs(device, 3))
+        torch.export.export(Wrapped(lambda a, b: mod.by_item(a)), inputs(device, 3))
 
 
 def test_an_export_warns_of_state_that_it_does_not_hold():
     stateful = cukiln.module("at::Tensor f(at::Tensor x) { static int calls; return x + ++calls; }")
     with pytest.warns(UserWarning, match="keeps in 'calls'"):
-        program = torch.export.export(Model(lambda a, b: stateful.f(a)), inputs("cpu", 1))
+        program = torch.export.export(Wrapped(lambda a, b: stateful.f(a)), inputs("cpu", 1))
     zero = torch.zeros(1)
     assert [program.module()(zero, zero).item() for _ in range(2)] == [1, 2]
 
 
 def test_an_exported_node_has_the_gradients_of_its_host_code(device):
-    model = Model(lambda a, b: mod.with_gradient(a, b)[0])
+    model = Wrapped(lambda a, b: mod.with_gradient(a, b)[0])
     program = torch.export.export(model, inputs(device, 3, 4), dynamic_shapes=ANY_SHAPE)
     a, b = inputs(device, 5, 6)
     gradient = torch.autograd.grad(program.module()(a.requires_grad_(), b).sum(), a)[0]
@@ -109,7 +101,7 @@ def test_another_process_loads_an_export(device, tmp_path):
     def model(a, b):
         return *fitted_sizes(a, b), writing(a, b)
 
-    program = torch.export.export(Model(model), inputs(device, 40, 19), dynamic_shapes=ANY_SHAPE)
+    program = torch.export.export(Wrapped(model), inputs(device, 40, 19), dynamic_shapes=ANY_SHAPE)
     torch.export.save(program, tmp_path / "model.pt2")
     arguments = inputs(device, 50, 11)
     torch.save((arguments, model(*arguments)), tmp_path / "case.pt")
@@ -124,7 +116,7 @@ def test_another_process_loads_an_export(device, tmp_path):
 def test_a_damaged_node_is_refused():
     example = inputs("cpu", 3, 4)
     program = torch.export.export(
-        Model(lambda a, b: mod.scale(a)), example, dynamic_shapes=ANY_SHAPE
+        Wrapped(lambda a, b: mod.scale(a)), example, dynamic_shapes=ANY_SHAPE
     )
     (recipe,) = (node.args[0] for node in program.graph.nodes if "cukiln" in str(node.target))
     with pytest.raises(cukiln.Error, match="checksum"):
@@ -141,6 +133,6 @@ def test_the_golden_files_run():
 
 def test_a_model_that_holds_a_host_function_is_pickled_with_its_module():
     source = "at::Tensor plus(at::Tensor a, at::Tensor b) { return a + b; }"
-    model = pickle.loads(pickle.dumps(Model(cukiln.module(source).plus)))
+    model = pickle.loads(pickle.dumps(Wrapped(cukiln.module(source).plus)))
     a, b = inputs("cpu", 5)
     assert torch.equal(model(a, b), a + b)

@@ -11,6 +11,7 @@ import torch
 import cukiln
 import graph_cases
 import host_graph_cases
+from graph_cases import Wrapped
 from samples import ADD, plus, poisoned
 from shipping_cases import DEVICES, GOLDEN, GPU, flip_byte_after, run_bare
 
@@ -52,15 +53,6 @@ USE_MODELS = """
         model = torch.export.load(name).module() if name.endswith(".pt2") else torch.jit.load(name)
         torch.testing.assert_close(model(*arguments), expected)
 """
-
-
-class Model(torch.nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, a, b):
-        return self.function(a, b)
 
 
 def of_all_kinds(a, b):
@@ -110,7 +102,7 @@ def test_models_run_with_no_compiler(device, tmp_path):
             ]
         ):
             program = torch.export.export(
-                Model(function), inputs(device), dynamic_shapes=shapes, strict=strict
+                Wrapped(function), inputs(device), dynamic_shapes=shapes, strict=strict
             )
             rows = 11 if shapes else 6
             torch.export.save(program, add(f"{index}.pt2", function, rows))
@@ -130,7 +122,7 @@ def test_an_inductor_package_runs_with_no_compiler_and_no_import(device, tmp_pat
 
     arguments = inputs(device)
     with cukiln.embed(GPU if device.type == "cuda" else "cpu"):
-        program = torch.export.export(Model(of_all_kinds), arguments)
+        program = torch.export.export(Wrapped(of_all_kinds), arguments)
     torch._inductor.aoti_compile_and_package(program, package_path=str(tmp_path / "model.pt2"))
     torch.save((arguments, of_all_kinds(*arguments)), tmp_path / "case.pt")
     code = """
@@ -186,7 +178,7 @@ def test_a_damaged_binary_in_a_pickle_is_found_by_its_own_checksum():
 @pytest.mark.parametrize("function", [plus, in_host_code])
 def test_a_damaged_binary_in_a_model_is_never_run(function, tmp_path):
     with cukiln.embed("cpu"):
-        program = torch.export.export(Model(function), inputs("cpu"), dynamic_shapes=ANY_SHAPE)
+        program = torch.export.export(Wrapped(function), inputs("cpu"), dynamic_shapes=ANY_SHAPE)
     (carrier,) = program.constants.values()
     carrier[-100] ^= 1
     torch.export.save(program, tmp_path / "model.pt2")
@@ -205,13 +197,13 @@ def test_only_what_is_saved_inside_it_carries_binaries():
         )
     assert pickle.dumps(kernel) == plain
     assert "get_attr" not in str(graphs[0].graph)
-    assert not torch.export.export(Model(plus), inputs("cpu")).constants
+    assert not torch.export.export(Wrapped(plus), inputs("cpu")).constants
 
 
 def test_launches_of_one_kernel_share_their_binaries():
     with cukiln.embed("cpu", GPU):
         program = torch.export.export(
-            Model(lambda a, b: plus(plus(a, b)[1:], b[1:])), inputs("cpu")
+            Wrapped(lambda a, b: plus(plus(a, b)[1:], b[1:])), inputs("cpu")
         )
     assert len(program.constants) == 1
 

@@ -211,39 +211,23 @@ def test_what_cannot_be_built_is_refused(tmp_path, setup, architecture, message)
     assert (result.returncode, message in result.stderr) == (1, True), result.stderr
 
 
+def pip_install(*words):
+    offline = ("--no-build-isolation", "--no-deps", "--no-index")
+    run_module("pip", "install", *offline, *words, env={"CUKILN_ARCH": "cpu"})
+
+
 def test_pip_takes_this_way_by_the_build_backend(project, tmp_path):
     (project / "pyproject.toml").write_text(
         '[build-system]\nrequires = ["cukiln"]\nbuild-backend = "cukiln.packaging"\n'
     )
-    words = (
-        "pip",
-        "install",
-        "--no-build-isolation",
-        "--no-deps",
-        "--no-index",
-        "--target",
-        tmp_path / "site",
-        project,
-    )
-    run_module(*words, env={"CUKILN_ARCH": "cpu"})
+    pip_install("--target", tmp_path / "site", project)
     run_bare("\n    import sys, torch, shipped._ops" + USE_OPERATORS, tmp_path / "site", "cpu")
 
 
 def test_an_editable_install_builds_in_place_by_the_names_in_setup_py(tmp_path):
     project = shutil.copytree(EXAMPLE, tmp_path / "project")
     (project / "softshrink/_C.abi3.so").write_text("from an earlier build")
-    words = (
-        "pip",
-        "install",
-        "--no-build-isolation",
-        "--no-deps",
-        "--no-index",
-        "--prefix",
-        tmp_path / "prefix",
-        "-e",
-        project,
-    )
-    run_module(*words, env={"CUKILN_ARCH": "cpu"})
+    pip_install("--prefix", tmp_path / "prefix", "-e", project)
     assert {each.name for each in project.glob("softshrink/_C*")} == {"_C.so", "_C.abi3.so.old"}
     (packages,) = (tmp_path / "prefix").glob("**/*-packages")
     run_bare(f"\n    import site; site.addsitedir({str(packages)!r})" + USE_SHRINK, tmp_path, "cpu")
