@@ -102,7 +102,11 @@ Compiled compile_once(const Unit& unit, std::vector<std::string>& further,
   }
 
   // Symbols in unnamed namespaces take the program's name, and must differ between sources.
-  NvrtcJob job{text, has_entry ? "<cukiln>" : "<cukiln> " + unit.file, unit.is_full, names,
+  NvrtcJob job{text,
+               has_entry ? "<cukiln>" : "<cukiln> " + unit.file,
+               unit.target.arch,
+               unit.is_full,
+               names,
                options_for(unit)};
   NvrtcResult result = run_nvrtc(job);
   const bool built = result.is_built;

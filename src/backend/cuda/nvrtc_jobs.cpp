@@ -11,6 +11,7 @@
 #include "support/files.h"
 #include "support/shared_library.h"
 #include "support/subprocess.h"
+#include "support/text.h"
 
 namespace cukiln::detail::cuda {
 
@@ -22,6 +23,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NvrtcResult, is_built, log, cubin, ptx, lower
 namespace {
 
 using Json = nlohmann::json;
+
+constexpr std::string_view kRestrict = "--restrict";
 
 void write_to(const std::filesystem::path& path, const Json& json) {
   std::string bytes;
@@ -57,17 +60,44 @@ std::optional<NvrtcResult> run_elsewhere(const NvrtcJob& job) {
   }
 }
 
+/// Whether someone else has given this process's NVRTC `--restrict`, which it keeps apart for old
+/// and new architectures. Asking costs a compile, so it is done only where CuPy's or cuda-python's
+/// module for NVRTC is loaded.
+bool keeps_restrict(std::string_view arch) {
+  if (!loaded_library_path("nvrtc.")) return false;
+  std::vector<std::string> options = {
+      concat("--gpu-architecture=compute", arch.substr(arch.find('_')))};
+  if (nvrtc_has_cache()) options.emplace_back("--no-cache");
+  NvrtcProgram probe("__global__ void k(int* to, const int* from) { *to = *from; }", "<cukiln>");
+  return probe.compile({}, options) && contains(probe.ptx(), "ld.global.nc");
+}
+
+NvrtcResult run_here_if_sound(const NvrtcJob& job) {
+  NvrtcResult result = run_here(job);
+  // Asked afterwards, as another thread may give the option at any time.
+  if (!result.is_built || !keeps_restrict(job.arch)) return result;
+  if (std::optional<NvrtcResult> sound = run_elsewhere(job)) return std::move(*sound);
+  throw CompileError(explain(
+      "another library gave NVRTC --restrict, which it now applies to every kernel in this process",
+      "the program cukiln-nvrtc beside libcukiln.so, to compile in its place",
+      "one that is missing or fails",
+      "install cukiln again, or write __restrict__ in that library's kernels in place of the "
+      "option"));
+}
+
 }  // namespace
 
-NvrtcResult run_nvrtc(const NvrtcJob& job) {
+NvrtcResult run_nvrtc(NvrtcJob job) {
   static std::atomic<bool> is_busy = false;
-  if (is_busy.exchange(true)) {
-    std::optional<NvrtcResult> result = run_elsewhere(job);
-    return result ? std::move(*result) : run_here(job);
+  if (std::ranges::count(job.options, kRestrict) != 0 || is_busy.exchange(true)) {
+    if (std::optional<NvrtcResult> result = run_elsewhere(job)) return std::move(*result);
+    // The option only allows faster code.
+    std::erase(job.options, kRestrict);
+    return run_here_if_sound(job);
   }
   const auto release = [](std::atomic<bool>* flag) { *flag = false; };
   const std::unique_ptr<std::atomic<bool>, decltype(release)> turn(&is_busy);
-  return run_here(job);
+  return run_here_if_sound(job);
 }
 
 void serve_nvrtc(const std::string& library, const std::filesystem::path& job,
