@@ -13,22 +13,16 @@
 #define CUDA_KERNEL_LOOP(index, count) CUDA_KERNEL_LOOP_TYPE(index, count, int)
 
 // Unlike `assert`, PyTorch's checks stay under NDEBUG.
-#ifdef CUKILN_CPU
-#define CUKILN_FAIL(text) ::cukiln::cpu::fail("assertion `" text "` failed", __FILE__, __LINE__)
-#else
-#define CUKILN_FAIL(text) __assertfail(text, __FILE__, __LINE__, __func__, 1)
-#endif
-
 // Whole statements, because PyTorch's need no semicolon after them.
-#define CUDA_KERNEL_ASSERT(...)                    \
-  {                                                \
-    if (!(__VA_ARGS__)) CUKILN_FAIL(#__VA_ARGS__); \
+#define CUDA_KERNEL_ASSERT(...)                               \
+  {                                                           \
+    if (!(__VA_ARGS__)) CUKILN_ASSERTION_FAILS(#__VA_ARGS__); \
   }
 #define CUDA_KERNEL_ASSERT_MSG(condition, message) CUDA_KERNEL_ASSERT((condition) && message)
 #define CUDA_KERNEL_ASSERT_PRINTF(condition, ...) \
   if (!(condition)) {                             \
     printf(__VA_ARGS__);                          \
-    CUKILN_FAIL(#condition);                      \
+    CUKILN_ASSERTION_FAILS(#condition);           \
   }
 
 #define C10_LIKELY(condition) __builtin_expect(bool(condition), 1)

@@ -121,10 +121,10 @@ inline_ptx();
 #define CUKILN_DEFINED(macro) (CUKILN_QUOTE_EXPANDED(macro)[0] != #macro[0])
 #define CUKILN_QUOTE_EXPANDED(...) CUKILN_QUOTE(__VA_ARGS__)
 
-#define assert(...)                        \
-  (CUKILN_DEFINED(NDEBUG) || (__VA_ARGS__) \
-       ? void(0)                           \
-       : ::cukiln::cpu::fail("assertion `" #__VA_ARGS__ "` failed", __FILE__, __LINE__))
+#define CUKILN_ASSERTION_FAILS(text) \
+  ::cukiln::cpu::fail("assertion `" text "` failed", __FILE__, __LINE__)
+// For NVIDIA's libraries. A source's own text starts by defining it anew.
+#define assert(...) ((__VA_ARGS__) ? void(0) : CUKILN_ASSERTION_FAILS(#__VA_ARGS__))
 
 [[noreturn]] inline void __trap(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
   cukiln::cpu::fail("__trap() was called", file, line);

@@ -14,6 +14,8 @@
 // NVRTC defines an extern variable itself, with no value to fold. The runtime fills in the address.
 #define CUKILN_SHARED_GLOBAL(name, storage, slot) extern "C++" __constant__ decltype(storage)& name;
 
+#define CUKILN_ASSERTION_FAILS(text) __assertfail(text, __FILE__, __LINE__, __PRETTY_FUNCTION__, 1)
+
 namespace cukiln::detail {
 
 /// To nvcc, `packed` leaves a member of a class with constructors as aligned as it was.

@@ -88,6 +88,12 @@ bool is_optional(std::string_view header) {
   return listed(header, kHostLibraries) || listed(header, "cudnn* nccl.h");
 }
 
+bool is_pytorchs(std::string_view header) {
+  return matches_any(header, {"torch/*", "ATen/*", "c10/*", "TH*", "caffe2/*"});
+}
+
+bool defines_assert(std::string_view header) { return is_one_of(header, {"assert.h", "cassert"}); }
+
 std::vector<std::string_view> standard_headers() {
   std::vector<std::string_view> names = split(kStandard);
   std::erase_if(names, [](std::string_view name) { return contains(name, "/"); });

@@ -22,6 +22,10 @@ HeaderKind kind_of_header(std::string_view name);
 /// Whether it is of a host library that neither the system nor CUDA brings.
 bool is_optional(std::string_view header);
 
+bool is_pytorchs(std::string_view header);
+
+bool defines_assert(std::string_view header);
+
 /// The headers of C and C++ that a library may ask for.
 std::vector<std::string_view> standard_headers();
 

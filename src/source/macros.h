@@ -38,6 +38,8 @@ class Macros {
   /// `line` is what follows `#define`.
   void define(std::span<const Token> line);
   void undefine(std::string_view name) { macros_[name] = nullptr; }
+  /// As if the source had neither set nor unset it.
+  void forget(std::string_view name) { macros_.erase(name); }
   /// For `#pragma push_macro` and `pop_macro`.
   void push(std::string_view name);
   /// Returns the directives that do the same, as NVRTC has no such pragma.

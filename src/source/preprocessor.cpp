@@ -303,14 +303,17 @@ class Preprocessor final : TokenReader {
       if (reason) fail(concat("cannot find the header ", spelling, ' ', *reason));
       return;
     }
+    // The first of PyTorch's headers includes <cassert>, which looks at NDEBUG anew.
+    const bool has_assert = is_pytorchs(name) && std::ranges::none_of(left_out_, is_pytorchs);
     if (std::ranges::count(left_out_, name) == 0 && left_out_.size() < kMaxIncludeDepth)
       left_out_.push_back(name);
-    if (kind == HeaderKind::kReplaced) return;
+    if (kind == HeaderKind::kReplaced && !has_assert) return;
     const bool is_toolkit = kind == HeaderKind::kToolkit;
     std::vector<std::string>& list = is_toolkit ? out_.toolkit_includes : out_.standard_includes;
     add_span(is_toolkit ? Span::Kind::kToolkit : Span::Kind::kStandard, line.front(), line.back(),
              list.size());
-    list.push_back(name);
+    list.push_back(has_assert ? "assert.h" : name);
+    if (defines_assert(list.back())) macros_.forget("assert");
   }
 
   Preprocessed& out_;

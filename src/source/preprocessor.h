@@ -27,7 +27,8 @@ struct Span {
     kEnter,
     /// An `#include` of `toolkit_includes[value]`.
     kToolkit,
-    /// An `#include` of `standard_includes[value]`, which only host code gets.
+    /// An `#include` of `standard_includes[value]`, which device code gets only if it defines
+    /// `assert`.
     kStandard,
     /// A `#define`, an `#undef`, a `#pragma` or an `#error`, which the compiler gets as it is.
     kDirective,

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "source/brackets.h"
+#include "source/known_headers.h"
 #include "source/preprocessor.h"
 #include "support/text.h"
 
@@ -119,6 +120,8 @@ std::string render(const Draft& draft, std::span<const std::string> toolkit_incl
     } else if (side == Side::kHost) {
       writer.write_directive(index, concat("#include <", source.standard_includes[span.value], '>'),
                              false);
+    } else if (defines_assert(source.standard_includes[span.value])) {
+      writer.write_directive(index, kDefineAssert, false);
     }
   };
   auto directive = source.directives.begin();

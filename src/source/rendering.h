@@ -7,6 +7,16 @@
 
 namespace cukiln::detail {
 
+/// What `#include <assert.h>` does, for device code. nvcc reads that header before a source,
+/// unasked.
+constexpr std::string_view kDefineAssert = R"(#undef assert
+#ifdef NDEBUG
+#define assert(...) (void(0))
+#else
+#define assert(...) ((__VA_ARGS__) ? void(0) : CUKILN_ASSERTION_FAILS(#__VA_ARGS__))
+#endif
+)";
+
 /// What is left of a draft as one text, with `#line` directives that keep the user's line numbers.
 ///
 /// It holds the tokens that remain and the directives that were in force, and so no condition and

@@ -37,10 +37,6 @@ class SystemMacros final : public OuterMacros {
   int standard_;
 };
 
-bool is_pytorchs(std::string_view header) {
-  return matches_any(header, {"torch/*", "ATen/*", "c10/*", "TH*", "caffe2/*"});
-}
-
 bool is_named_as_pytorchs(std::string_view name) {
   return matches_any(name, {"TORCH_*", "C10_*", "AT_*", "ATEN_*", "CAFFE*", "CUDA_KERNEL_*"}) &&
          !matches_any(name, {"TORCH_EXTENSION_NAME"});

@@ -100,7 +100,7 @@ void write_unit(const Bundle& bundle, SelectedSource& source, Names asked, std::
              unit.is_full ? "#define CUKILN_FULL 1\n" : "", assemble_prelude(target.type, names),
              open_library_namespaces(draft), rename_own_integers(scan, draft),
              outer_definitions(draft, bundle.standard), kUserTextStart, bundle.directives,
-             render(draft, includes), entry, forget_macros(scan, bundle));
+             kDefineAssert, render(draft, includes), entry, forget_macros(scan, bundle));
 }
 
 /// Whether it has instructions that nvcc takes only for an architecture with a suffix.
