@@ -5,8 +5,9 @@ A later PyTorch may lack any of them. One that an eager launch asks for therefor
 Any other becomes a `Missing`, and the feature that needs it says so when it is used.
 """
 
+import contextlib
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import torch
@@ -108,8 +109,11 @@ def without_key(name: str) -> Any:
     return _KeyGuard(_KeySet(parse_dispatch_key(name)))
 
 
-def with_key(name: str) -> Any:
-    return _KeySwitch(getattr(_Key, name), False)
+@contextlib.contextmanager
+def with_autograd() -> Iterator[None]:
+    """Under a dispatch mode, as in a compiled graph's first run, an operator's kernel has none."""
+    with _KeySwitch(_Key.AutogradFunctionality, False), _KeySwitch(_Key.ADInplaceOrView, False):
+        yield
 
 
 def has_fake_function(overload: Any) -> bool:

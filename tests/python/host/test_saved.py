@@ -1,10 +1,12 @@
 """Host functions in exports and traces, and in the processes that load those."""
 
+import contextlib
 import pickle
 from pathlib import Path
 
 import pytest
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 
 import cukiln
 from graph_cases import Wrapped
@@ -89,12 +91,14 @@ def test_an_export_warns_of_state_that_it_does_not_hold():
     assert [program.module()(zero, zero).item() for _ in range(2)] == [1, 2]
 
 
-def test_an_exported_node_has_the_gradients_of_its_host_code(device):
+@pytest.mark.parametrize("mode", [contextlib.nullcontext, lambda: FlopCounterMode(display=False)])
+def test_an_exported_node_has_the_gradients_of_its_host_code(device, mode):
     model = Wrapped(lambda a, b: mod.with_gradient(a, b)[0])
     program = torch.export.export(model, inputs(device, 3, 4), dynamic_shapes=ANY_SHAPE)
     a, b = inputs(device, 5, 6)
-    gradient = torch.autograd.grad(program.module()(a.requires_grad_(), b).sum(), a)[0]
-    torch.testing.assert_close(gradient, 6 * a * b)
+    with mode():
+        result = program.module()(a.requires_grad_(), b) + a
+    torch.testing.assert_close(torch.autograd.grad(result.sum(), a)[0], 6 * a * b + 1)
 
 
 def test_another_process_loads_an_export(device, tmp_path):

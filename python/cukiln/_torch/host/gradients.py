@@ -23,12 +23,7 @@ def forward(
     """`reads` are those of `tensors` that require grad. The handle of a `kept` graph is last."""
     own = [each.detach().clone() if kept else each.detach() for each in tensors]
     inputs = [own[index].requires_grad_() for index in reads]
-    # Under a dispatch mode, as in a graph's first run, an operator's kernel has no autograd.
-    with (
-        private.with_key("AutogradFunctionality"),
-        private.with_key("ADInplaceOrView"),
-        torch.set_grad_enabled(enabled),
-    ):
+    with private.with_autograd(), torch.set_grad_enabled(enabled):
         leaves = call(own)
     if not kept:
         return leaves

@@ -103,6 +103,10 @@ class Node:
                 viewed[slot] = view(inputs)
         if self._gradients or self._autocast:
             leaves = self._call_in_modes(inputs)
+        elif torch.is_grad_enabled() and any(each.requires_grad for each in (*reads, *writes)):
+            # An export runs so. Host code makes the gradients, under a dispatch mode too.
+            with private.with_autograd():
+                return self._checked(self._call(inputs), inputs)
         else:
             leaves = self._call(inputs)
         return self._checked(leaves, inputs)
@@ -200,8 +204,8 @@ def find(recipe: str, reads: Sequence[Tensor] = ()) -> Node:
     module = recipe.split(":")[3]
     with _reading_plan():
         plan = json.loads(text)
-        binaries = _binaries(plan, reads)
-    if module not in _restored:
+        binaries = None if module in _restored else _binaries(plan, reads)
+    if binaries:
         _restored[module] = _native.restore_library(recipe, *binaries)
     with _reading_plan():
         node = Node(_restored[module], _native.function_of(recipe), plan)
