@@ -2,6 +2,7 @@
 
 import importlib
 import threading
+import warnings
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, TypeVar
@@ -66,7 +67,8 @@ class HostFunctions:
             return None
         try:
             return loaded(lambda: _native.load_host(self._module))
-        except CompileError:
+        except CompileError as error:
+            warnings.warn(f"this pickle carries no binary of its host code: {error}", stacklevel=3)
             return None
 
     def find(self, name: str) -> Function | None:

@@ -238,3 +238,13 @@ def test_the_golden_files_run(tmp_path):
     (tmp_path / "kinds.pickle").symlink_to(GOLDEN / "kinds.pickle")
     devices = DEVICES if GPU == "sm_90" else ["cpu"]
     assert "prebuilt" in run_bare(USE_MODELS + USE_PICKLE, tmp_path, *devices).stderr
+
+
+def test_a_pickle_warns_of_host_code_that_it_cannot_carry():
+    module = cukiln.module(
+        "__global__ void k(int* x) { *x = 7; }\nvoid f(at::Tensor x) { typo(x); }"
+    )
+    with cukiln.embed("cpu"), pytest.warns(UserWarning, match=r"(?s)no binary of its host.*typo"):
+        saved = pickle.dumps(module)
+    pickle.loads(saved).k[1, 1](x := torch.zeros(1, dtype=torch.int32))
+    assert x.item() == 7
