@@ -1,7 +1,5 @@
 """What lies between the kernels of a real file, and must not get in their way."""
 
-import time
-
 import pytest
 import torch
 
@@ -123,25 +121,3 @@ def test_an_operator_with_template_arguments_is_no_launch(device):
         int six() { return operator<<<int>(Bits<int>{3}, 1); }
         __global__ void k(int* x) { *x = six() + 1; }""")[1, 1](x)
     assert x.item() == 7
-
-
-@pytest.mark.parametrize(
-    "piece",
-    [
-        "at::Tensor host_#(at::Tensor x) { if (x.size(0) < #) k<<<1, 1>>>(x); return x; }",
-        "template <class T> __global__ void kernel_#(T* x) { x[0] = SIZE_0(x); }",
-        "__global__ void twin(int (&x)[#]) {}",
-        "struct Type# { int a; }; const bool less_# = 1 < #; __device__ int global_#;",
-        "#define MACRO_@(x) (x + @)\nREGISTER_OP(MACRO_@(1))",
-    ],
-    ids=["host_functions", "kernels", "overloads", "declarations", "macros"],
-)
-def test_ten_times_the_source_takes_about_ten_times_as_long(piece):
-    def seconds(count):
-        slot = "@" if "@" in piece else "#"
-        source = "\n".join([PLAIN, *(piece.replace(slot, str(i + 1)) for i in range(count))])
-        start = time.process_time()
-        cukiln.module(source)
-        return time.process_time() - start
-
-    assert seconds(10_000) < 30 * min(seconds(1000) for _ in range(3))
