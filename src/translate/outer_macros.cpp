@@ -81,6 +81,12 @@ bool follows_host_flags(std::string_view name) {
              "__ARM_*", "__OPTIMIZE*", "__FAST_MATH__", "__clang*", "__GNUC*"});
 }
 
+/// Flags about the processor or the language define more macros than any list could hold.
+bool may_come_from(std::span<const std::string> flags, std::string_view name) {
+  const auto defines = [](const std::string& flag) { return !flag.starts_with("-O"); };
+  return name.starts_with('_') && !is_named_as_cudas(name) && std::ranges::any_of(flags, defines);
+}
+
 template <typename Make>
 const std::string& cached(std::map<std::string, std::string>& known, const std::string& key,
                           Make make) {
@@ -102,6 +108,9 @@ bool has_no_lower_case(std::string_view name) {
 Answer InstalledMacros::find(std::string_view name, std::span<const std::string> headers) {
   if (target_.side == Side::kHost && follows_host_flags(name))
     return answer_from(host_compilers(), name);
+  if (target_.side == Side::kHost && may_come_from(target_.host_flags, name)) {
+    if (Answer answer = answer_from(host_compilers(), name); answer.definition) return answer;
+  }
   if (Answer answer = answer_from(system_macros(bundle_.standard), name); answer.definition)
     return answer;
   if (is_named_as_pytorchs(name)) return ask_pytorch(name, headers);
