@@ -140,3 +140,12 @@ def test_a_model_that_holds_a_host_function_is_pickled_with_its_module():
     model = pickle.loads(pickle.dumps(Wrapped(cukiln.module(source).plus)))
     a, b = inputs("cpu", 5)
     assert torch.equal(model(a, b), a + b)
+
+
+def test_an_export_refuses_another_dtype_and_says_so(device):
+    module = cukiln.module("at::Tensor twice(at::Tensor x) { return x * 2; }")
+    a, b = inputs(device, 3, 4)
+    model = Wrapped(lambda a, b: module.twice(a))
+    program = torch.export.export(model, (a, b), dynamic_shapes=ANY_SHAPE)
+    with pytest.raises(cukiln.Error, match=r"(?s)got: .*float16.*pass the example's dtypes"):
+        program.module()(a.half(), b)

@@ -141,22 +141,26 @@ class Node:
             value = leaves[index]
             if isinstance(expected, _Output):
                 if not expected.fits(value, inputs):
-                    self._refuse(_describe(expected.empty(inputs)), _describe(value))
+                    self._refuse_tensor(expected.empty(inputs), value)
                 others = [*inputs.reads, *inputs.writes, *outputs]
                 outputs.append(expected.as_expected(value, others, inputs))
             elif not _is_same(value, known := expected(inputs)):
                 self._refuse(_describe(known), _describe(value))
         return outputs
 
+    def _refuse_tensor(self, expected: Tensor, value: Any) -> NoReturn:
+        if isinstance(value, Tensor) and value.shape == expected.shape:
+            fix = "pass the example's dtypes and device, or export the model again with these"
+            raise Error(explain(self._surprise(), _describe(expected), _describe(value), fix))
+        self._refuse(_describe(expected), _describe(value))
+
     def _refuse(self, expected: str, got: str) -> NoReturn:
-        raise Error(
-            explain(
-                f"{self.name.rpartition(' ')[2]}() returned what its graph does not expect",
-                f"{expected}, by what it returned for other sizes",
-                got,
-                "compile or export with fixed shapes, or call the function outside the graph",
-            )
-        )
+        expected += ", by what it returned for other sizes"
+        fix = "compile or export with fixed shapes, or call the function outside the graph"
+        raise Error(explain(self._surprise(), expected, got, fix))
+
+    def _surprise(self) -> str:
+        return f"{self.name.rpartition(' ')[2]}() returned what its graph does not expect"
 
 
 def _is_same(value: Any, known: Any) -> bool:
