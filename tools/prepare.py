@@ -16,7 +16,7 @@ LIBRARIES = ROOT / "build" / "libraries"
 
 TORCH = os.environ.get("TORCH") or "torch>=2.10"
 BUILD = [TORCH, "numpy", "scikit-build-core>=1.0,<2", "nanobind>=3.0,<4"]
-TEST = ["pillow", "pytest", "pytest-xdist", "hypothesis", "onnx", "setuptools>=70.1"]
+TEST = ["pillow", "pytest", "pytest-xdist", "hypothesis", "onnx", "setuptools>=74.1"]
 CUTLASS = "nvidia-cutlass==4.2.0.0"
 # Pinned, as each release formats and warns a little differently.
 LINTERS = ["clang-format==21.1.8", "clang-tidy==21.1.6", "ruff==0.17.8", "mypy==2.5.0"]

@@ -20,6 +20,18 @@ std::string_view entry_of(const Prebuilt& prebuilt, std::string_view name) {
 
 }  // namespace
 
+std::optional<HostSettings> for_other_machines(HostSettings settings) {
+  bool was_native = false;
+  for (std::vector<std::string>* flags : {&settings.flags, &settings.plain_flags}) {
+    for (std::string& flag : *flags) {
+      if (!is_one_of(flag, {"-march=native", "-mcpu=native"})) continue;
+      flag = concat("-march=", kPortableProcessor);
+      was_native = true;
+    }
+  }
+  return was_native ? std::optional(std::move(settings)) : std::nullopt;
+}
+
 void add_host_binary(ArchiveEntries& entries, const HostCode& code) {
   const bool has_algorithms = code.module != code.origin;
   entries[entry_name("library")] = code.bytes;

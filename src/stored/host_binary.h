@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "host/library.h"
 #include "stored/archive.h"
@@ -8,6 +9,10 @@
 // A built library of host code, as entries of an archive.
 
 namespace cukiln::detail {
+
+/// With the processor that kernels are built ahead for in the place of `-march=native`. Null if the
+/// flags have no such thing.
+std::optional<HostSettings> for_other_machines(HostSettings settings);
 
 void add_host_binary(ArchiveEntries& entries, const HostCode& code);
 

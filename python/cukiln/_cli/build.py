@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import signal
 import sys
 from pathlib import Path
 
@@ -25,7 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ..packaging import _project  # The other commands do not need setuptools.
 
-    with contextlib.redirect_stdout(sys.stderr):
-        wheel = _project.build(arguments.project, arguments.output, arguments.arch)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            wheel = _project.build(arguments.project, arguments.output, arguments.arch)
+    except KeyboardInterrupt:
+        print("cukiln: interrupted, and no wheel was made", file=sys.stderr)
+        return 128 + signal.SIGINT
     print(wheel)
     return 0

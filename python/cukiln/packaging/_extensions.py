@@ -1,6 +1,7 @@
 """Describes extensions in setup.py, and builds each into one file."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,8 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 
 from .. import _host
-from .._errors import CompileError, explain
-from ..compat.cpp_extension import _direct
+from .._errors import CompileError, Error, explain
+from ..compat.cpp_extension import _direct, _flags
 from ..compat.cpp_extension._libraries import Libraries
 from ..compat.cpp_extension._setup import flags_of
 from ..compat.cpp_extension._sources import is_cuda
@@ -18,6 +19,14 @@ from . import _architectures
 
 # What setuptools passes to the host compiler, and matters.
 _OF_PYTHON = ["-O2", "-DNDEBUG"]
+_PREPROCESSORS = ("-D", "-U", "-I")
+
+
+def _of_environment() -> list[str]:
+    """setuptools passes these on too. Their other flags are most often a distribution's."""
+    words = [w for name in ("CFLAGS", "CXXFLAGS", "CPPFLAGS") for w in _flags.of_variable(name)]
+    pairs = zip(words, ["", *words], strict=False)
+    return [w for w, before in pairs if w[:2] in _PREPROCESSORS or before in _PREPROCESSORS]
 
 
 class _OfPyTorch(Extension):  # type: ignore[misc]
@@ -70,11 +79,15 @@ class BuildExtension(build_ext):  # type: ignore[misc]
         if not is_portable(ext):
             super().build_extension(ext)
             return
+        self._require_cukiln()
         architectures = _architectures.for_this_build()
         print(f"cukiln: building {ext.name} for {', '.join(architectures)}", flush=True)
         try:
             library = _host.loaded(lambda: self._compile(ext, architectures))
         except CompileError as error:
+            if ext.optional:
+                self.warn(f"the optional extension '{ext.name}' is left out:\n{error}")
+                return
             raise CompileError(f"Error building extension '{ext.name}':\n{error}") from None
         path = Path(self.get_ext_fullpath(ext.name))
         write_whole(path, library)
@@ -84,13 +97,26 @@ class BuildExtension(build_ext):  # type: ignore[misc]
     def copy_extensions_to_source(self) -> None:
         super().copy_extensions_to_source()
         for ext in filter(is_portable, self.extensions):
-            for other in _hiding(Path(self.get_ext_fullpath(ext.name))):
+            path = Path(self.get_ext_fullpath(ext.name))
+            for other in _hiding(path) if path.exists() else ():
                 other.replace(f"{other}.old")
                 self.warn(f"{other} would hide this build, and now ends in .old")
 
+    def _require_cukiln(self) -> None:
+        required = self.distribution.install_requires or ()
+        if not any(re.match(r"(?i)cukiln(?![\w.-])", str(each)) for each in required):
+            raise Error(
+                explain(
+                    "the wheel would need cukiln, and not say so",
+                    "the setup() of cukiln.packaging beside its BuildExtension",
+                    "that of setuptools",
+                    "import setup from cukiln.packaging too",
+                )
+            )
+
     def _compile(self, ext: Extension, architectures: list[str]) -> bytes:
         cxx_flags, cuda_flags, links = flags_of(self, ext)
-        cxx = _direct.Part("main.cpp", [*_OF_PYTHON, *cxx_flags])
+        cxx = _direct.Part("main.cpp", [*_OF_PYTHON, *_of_environment(), *cxx_flags])
         cuda = _direct.Part("cuda.cu", cuda_flags)
         for path in map(os.fspath, ext.sources):
             (links if is_linkable(path) else cuda.paths if is_cuda(path) else cxx.paths).append(

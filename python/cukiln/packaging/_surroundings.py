@@ -5,6 +5,8 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 from unittest import mock
 
 import setuptools
@@ -34,6 +36,29 @@ def _version() -> str:
     return torch.version.cuda or _native.cuda_version()
 
 
+def _gpus_with(capabilities: Sequence[tuple[int, int]]) -> dict[str, Any]:
+    """The functions of `torch.cuda`, as if there were one GPU of each."""
+
+    def capability(device: object = None) -> tuple[int, int]:
+        return capabilities[device if isinstance(device, int) else 0]
+
+    def name(device: object = None) -> str:
+        return "NVIDIA sm_{}{}".format(*capability(device))
+
+    def properties(device: object = None) -> SimpleNamespace:
+        major, minor = capability(device)
+        return SimpleNamespace(name=name(device), major=major, minor=minor)
+
+    return {
+        "is_available": lambda: True,
+        "device_count": lambda: len(capabilities),
+        "current_device": lambda: 0,
+        "get_device_capability": capability,
+        "get_device_name": name,
+        "get_device_properties": properties,
+    }
+
+
 @contextlib.contextmanager
 def for_setup(architectures: Sequence[str]) -> Iterator[None]:
     numbers = [int(each[3:].rstrip("af")) for each in architectures if each.startswith("sm_")]
@@ -59,24 +84,13 @@ def for_setup(architectures: Sequence[str]) -> Iterator[None]:
             mock.patch.multiple(drop_in, **names),
             mock.patch.multiple(setuptools, setup=_setup_on_this_machine),
             mock.patch.multiple(torch.version, cuda=_version()),
-            mock.patch.multiple(
-                torch.cuda,
-                is_available=lambda: True,
-                device_count=lambda: len(capabilities),
-                current_device=lambda: 0,
-                get_device_capability=lambda device=None: capabilities[
-                    device if isinstance(device, int) else 0
-                ],
-            ),
+            mock.patch.multiple(torch.cuda, **_gpus_with(capabilities)),
         ):
             stack.enter_context(patch)
         yield
 
 
-_TRUTH = {
-    name: getattr(torch.cuda, name)
-    for name in ("is_available", "device_count", "current_device", "get_device_capability")
-}
+_TRUTH = {name: getattr(torch.cuda, name) for name in _gpus_with([])}
 
 
 def _setup_on_this_machine(**attributes: object) -> object:

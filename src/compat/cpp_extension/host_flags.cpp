@@ -7,7 +7,11 @@ namespace cukiln::detail {
 namespace {
 
 [[noreturn]] void refuse(std::string_view flag) {
-  throw CompileError(concat("cukiln has no use of its own for the flag ", flag));
+  throw CompileError(concat(
+      "a build with no nvcc cannot apply the flag ", flag, "\n  fix:      ",
+      flag.starts_with("-l")
+          ? "name that library's folder with -L, or give its path; a wheel needs a static one"
+          : "leave it out, or build with nvcc"));
 }
 
 /// Returns whether its value is the next word.

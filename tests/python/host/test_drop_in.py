@@ -110,6 +110,36 @@ def test_what_needs_the_fallback_is_named_where_that_is_forbidden(options, words
         axpy(**options)
 
 
+def test_nvccs_own_variables_reach_cuda_sources_alone(monkeypatch):
+    monkeypatch.setenv("NVCC_PREPEND_FLAGS", "-ccbin /no/g++ -DFIRST=1 -DSECOND=1")
+    monkeypatch.setenv("NVCC_APPEND_FLAGS", "-UTHIRD -DTHIRD=3")
+    module = load_inline(
+        "with_variables",
+        "#ifndef FIRST\nint digits();\n#endif",
+        "int digits() { return 100 * FIRST + 10 * SECOND + THIRD; }",
+        functions="digits",
+        extra_cuda_cflags=["-USECOND", "-DSECOND=2", "-DTHIRD=2"],
+    )
+    assert module.digits() == 123
+
+
+@pytest.mark.parametrize(
+    ("flag", "macro"),
+    [
+        ("-pthread", "_REENTRANT"),
+        ("-ffast-math", "__FINITE_MATH_ONLY__"),
+        ("-fno-math-errno", "__NO_MATH_ERRNO__"),
+    ],
+)
+def test_a_condition_sees_what_a_flag_makes_the_host_compiler_define(flag, macro):
+    source = f"int seen() {{\n#if {macro}\nreturn {macro};\n#else\nreturn 0;\n#endif\n}}"
+    seen = [
+        load_inline("flagged", source, functions="seen", extra_cflags=flags).seen()
+        for flags in ([], [flag])
+    ]
+    assert seen == [0, 1]
+
+
 def test_a_wrong_setting_is_refused(monkeypatch):
     monkeypatch.setenv("CUKILN_NVCC", "sometimes")
     with pytest.raises(cukiln.ArgumentError, match="never or always"):

@@ -11,6 +11,7 @@ import torch
 import cukiln
 import graph_cases
 import host_graph_cases
+from cukiln.compat.cpp_extension import load_inline
 from graph_cases import Wrapped
 from samples import ADD, plus, poisoned
 from shipping_cases import DEVICES, GOLDEN, GPU, flip_byte_after, run_bare
@@ -248,3 +249,24 @@ def test_a_pickle_warns_of_host_code_that_it_cannot_carry():
         saved = pickle.dumps(module)
     pickle.loads(saved).k[1, 1](x := torch.zeros(1, dtype=torch.int32))
     assert x.item() == 7
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="for the PyTorch of x86-64")
+def test_host_code_for_this_processor_is_carried_for_any(tmp_path):
+    # No processor that has AVX2 lacks the instructions for AES, and x86-64-v3 has none.
+    source = """at::Tensor marked(at::Tensor x) {
+    #ifdef __AES__
+        return x + 1;
+    #else
+        return x + 2;
+    #endif
+    }"""
+    native = load_inline("native", source, functions="marked", extra_cflags=["-march=native"])
+    x, y = torch.zeros(2, 5)
+    assert native.marked(x).eq(1).all()
+    with cukiln.embed("cpu"):
+        model = Wrapped(lambda a, b: native.marked(a))
+        program = torch.export.export(model, (x.clone(), y.clone()), dynamic_shapes=ANY_SHAPE)
+    torch.export.save(program, tmp_path / "model.pt2")
+    torch.save({"model.pt2": ((x, y), x + 2)}, tmp_path / "cases.pt")
+    run_bare(USE_MODELS, tmp_path)

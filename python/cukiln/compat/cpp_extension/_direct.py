@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -12,6 +12,7 @@ from cukiln import _host, _native
 from cukiln._errors import ArgumentError, CompileError, explain
 
 from . import _progress
+from ._flags import with_nvccs_variables
 from ._importing import register
 from ._libraries import Libraries
 from ._symbols import is_shared, symbols_of
@@ -71,6 +72,8 @@ def _links(flags: Sequence[str]) -> _native.Links:
 def read(name: str, cxx: Part, cuda: Part, link_flags: Sequence[str]) -> _native.Extension:
     macros = [f"-DTORCH_EXTENSION_NAME={name}", "-DTORCH_API_INCLUDE_EXTENSION_H"]
     try:
+        if cuda.text or cuda.paths:
+            cuda = replace(cuda, flags=with_nvccs_variables(cuda.flags))
         cxx_sources, cuda_sources = (
             _native.Sources(part.name, part.text, part.paths, [*macros, *part.flags])
             for part in (cxx, cuda)

@@ -52,6 +52,19 @@ def take(flags: Sequence[str], *names: str) -> tuple[list[str], list[str]]:
     return values, others
 
 
+def of_variable(name: str) -> list[str]:
+    return words_of(name, [os.environ.get(name, "")])
+
+
+def with_nvccs_variables(flags: Sequence[str]) -> list[str]:
+    """As nvcc would see them. conda names its host compiler there, which changes no meaning."""
+    before, after = (
+        take(of_variable(f"NVCC_{end}_FLAGS"), "-ccbin", "--compiler-bindir")[1]
+        for end in ("PREPEND", "APPEND")
+    )
+    return [*before, *flags, *after]
+
+
 def with_standard(flags: Sequence[str]) -> list[str]:
     """The flags with one C++ standard, no older than PyTorch's headers need."""
     given, others = take(flags, "-std", "--std")

@@ -90,11 +90,14 @@ void add_library_type(nb::module_& native) {
 /// Its archive, and that one's checksum.
 std::pair<nb::bytes, std::string> embed_library(const LibraryHandle& self,
                                                 const Words& architectures) {
+  const detail::HostCode& code = *self.library->code();
+  const std::optional<detail::HostSettings> settings = for_other_machines(code.settings);
+  const LibraryHandle host = settings ? load_host(code.origin, *settings, false) : self;
   const std::string archive = interruptibly([&] {
     const std::vector<detail::Target> targets = detail::targets_named(architectures);
-    build_ahead(*self.library, targets);
-    detail::ArchiveEntries entries = entries_for(*self.library->code()->origin, targets, false);
-    add_host_binary(entries, *self.library->code());
+    build_ahead(*host.library, targets);
+    detail::ArchiveEntries entries = entries_for(*code.origin, targets, false);
+    add_host_binary(entries, *host.library->code());
     return detail::write_archive(entries);
   });
   return {as_bytes(archive), std::string(detail::Archive(archive).checksum())};
@@ -103,7 +106,8 @@ std::pair<nb::bytes, std::string> embed_library(const LibraryHandle& self,
 nb::bytes build_portable(const detail::Extension& extension, const std::string& name,
                          const Words& architectures) {
   const std::vector<detail::Target> targets = detail::targets_named(architectures);
-  const LibraryHandle host = load_host(extension.module, extension.settings, false);
+  const LibraryHandle host = load_host(
+      extension.module, for_other_machines(extension.settings).value_or(extension.settings), false);
   bool has_operators = false;
   for (const nb::handle each : host.library->declarations)
     has_operators |= detail::is_one_of(nb::cast<std::string_view>(each[0]), {"operator", "kernel"});
