@@ -138,6 +138,11 @@ bool add(Flags& out, std::string_view name, const std::string& value) {
   } else if (name == "expt-relaxed-constexpr" || name == "extended-lambda") {
     add_define(out, name == "extended-lambda" ? "__CUDACC_EXTENDED_LAMBDA__"
                                               : "__CUDACC_RELAXED_CONSTEXPR__");
+  } else if (is_one_of(name, {"relocatable-device-code", "device-c", "dlink-time-opt"})) {
+    // cukiln links a kernel where it needs that, but a source may ask whether it can be.
+    if (value != "false") add_define(out, "__CUDACC_RDC__");
+  } else if (name == "extensible-whole-program") {
+    add_define(out, "__CUDACC_EWP__");
   } else if (name == "default-stream") {
     if (value == "per-thread") add_define(out, "CUDA_API_PER_THREAD_DEFAULT_STREAM");
   } else if (is_one_of(name,
