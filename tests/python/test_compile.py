@@ -106,7 +106,7 @@ def test_a_kernel_that_the_assembler_refuses_says_why():
 def test_threads_that_compile_at_once_get_what_one_alone_gets(tmp_path, monkeypatch):
     """All but the first go to other processes."""
     sources = [
-        f"#include <cooperative_groups.h>\n__device__ int g;\n__global__ void k(int* x) {{ *x = g + cooperative_groups::this_grid().size() * {value}; }}"
+        f"#include <cuda/atomic>\n__device__ int g;\n__global__ void k(int* x) {{ *x = g + sizeof(cuda::atomic<int>) * {value}; }}"
         for value in (2, "undefined_é", 3)
     ]
 

@@ -60,6 +60,13 @@ std::vector<std::string> headers_for(std::string_view header, const Names& names
   return headers;
 }
 
+/// Cooperative groups can do without libcu++, which takes twenty times as long to read as they do.
+/// The traits that they then use lack `signed char`, which some of their functions would refuse.
+bool groups_need_libcudacxx(const Names& names) {
+  return std::ranges::any_of(split("CUKILN_FULL cuda labeled_partition match_a* memcpy_async"),
+                             [&](std::string_view name) { return mentions(names, name); });
+}
+
 }  // namespace
 
 std::string include_lines(std::string_view header, const Names& names) {
@@ -67,6 +74,10 @@ std::string include_lines(std::string_view header, const Names& names) {
   for (const std::string& name : headers_for(header, names))
     includes += concat("#include <", name, ">\n");
   if (includes.empty()) return includes;
+  if (header.starts_with("cooperative_groups") && !groups_need_libcudacxx(names))
+    includes.insert(0,
+                    "#ifndef _CG_LIMIT_INCLUDED_DEPENDENCIES\n#define "
+                    "_CG_LIMIT_INCLUDED_DEPENDENCIES\n#endif\n");
   // It asks for <cstdio>.
   if (header.starts_with("cub/"))
     return guarded_includes("#undef CUB_STDERR\n" + includes, names)

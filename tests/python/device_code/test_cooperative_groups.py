@@ -1,3 +1,6 @@
+import re
+
+import pytest
 import torch
 
 import cukiln
@@ -111,3 +114,36 @@ def test_a_grid_waits_for_all_of_its_blocks(device):
     expected = x.roll(-700)
     kernel[20, 48](x, 7)
     assert torch.equal(x, expected)
+
+
+COLLECTIVES = """
+__global__ void k(Element* x) {
+    __shared__ cg::block_tile_memory<128> memory;
+    auto block = cg::this_thread_block(memory);
+    auto warp = cg::tiled_partition<32>(block);
+    auto wide = cg::tiled_partition<64>(block);
+    Element value = x[cg::this_grid().thread_rank()];
+    x[1] = cg::reduce(warp, value, cg::plus<Element>());
+    x[2] = cg::reduce(wide, value, cg::less<Element>());
+    x[3] = cg::reduce(cg::binary_partition(warp, value < x[0]), value, cg::greater<Element>());
+    x[4] = cg::exclusive_scan(cg::coalesced_threads(), value);
+    x[5] = cg::inclusive_scan(warp, value);
+    x[6] = warp.shfl_xor(value, 1);
+    cg::invoke_one(warp, [&] { x[7] = value; });
+    cg::this_grid().sync();
+    MORE;
+}"""
+
+
+@pytest.mark.parametrize("dtype", ["int", "uint8_t", "int64_t", "float", "double", "__half"])
+def test_groups_give_the_same_code_with_libcudacxx_and_without(dtype):
+    light, whole = (
+        cukiln.kernel(HEADERS + COLLECTIVES, defines={"Element": dtype, "MORE": more})
+        .compile("sm_90")
+        .ptx
+        for more in ("", "(void)sizeof(cuda::std::true_type)")
+    )
+    assert ["_ZN4cuda3std" in each for each in (light, whole)] == [False, True]
+    operations = [re.findall(r"(?m)^\t(?:@\S+ )?([a-z][\w.]+)", each) for each in (light, whole)]
+    assert len(operations[0]) > 100
+    assert sorted(operations[0]) == sorted(operations[1])
