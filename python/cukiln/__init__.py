@@ -3,6 +3,11 @@
 import importlib as _importlib
 import typing as _typing
 
+# PyTorch comes first. Else the native module would load the system's libstdc++, which may be too
+# old for a PyTorch from conda.
+from . import _torch  # noqa: F401
+
+# isort: split
 from . import _hooks, _native
 from ._autotune import TunedKernel, autotune
 from ._debug import debug

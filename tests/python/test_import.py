@@ -22,6 +22,16 @@ def test_importing_patches_nothing_and_starts_nothing():
     assert result.stdout.splitlines() == ["True", "[]", "False"]
 
 
+def test_pytorch_loads_its_libraries_before_the_native_module_does():
+    result = run_python("""
+        import sys
+        sys.addaudithook(lambda event, values: event == "import" and print(values[0]))
+        import cukiln
+    """)
+    names = result.stdout.split()
+    assert names.index("torch._C") < names.index("cukiln._native")
+
+
 def test_a_pytorch_that_is_too_old_is_named():
     result = run_python(
         """
