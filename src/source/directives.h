@@ -43,6 +43,12 @@ inline std::optional<std::string> header_spelling(std::span<const Token> tokens)
   return std::nullopt;
 }
 
+/// What stands for the header of an `#include_next` among a file's includes: `+name+`.
+inline std::string next_spelling(std::string spelling) {
+  spelling.front() = spelling.back() = '+';
+  return spelling;
+}
+
 inline std::string_view header_name(std::string_view spelling) {
   return spelling.substr(1, spelling.size() - 2);
 }

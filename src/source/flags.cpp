@@ -95,7 +95,9 @@ void add_host_options(Flags& out, std::string_view list) {
     if (is_value || matches_any(option, {"-D*", "-U*", "-I*"})) macros.emplace_back(option);
   }
   const Flags given = read_flags(macros);
-  out.directives += given.directives;
+  // nvcc gives the host compiler these before its own.
+  out.directives.insert(out.host_directives, given.directives);
+  out.host_directives += given.directives.size();
   out.include_dirs.insert(out.include_dirs.end(), given.include_dirs.begin(),
                           given.include_dirs.end());
 }
@@ -123,9 +125,9 @@ bool add(Flags& out, std::string_view name, const std::string& value) {
     return std::ranges::all_of(split(value, ","), is_identifier);
   } else if (is_one_of(name, {"include-path", "system-include"})) {
     // A folder may have a comma in its name.
-    out.include_dirs.emplace_back(value);
-    if (contains(value, ","))
-      std::ranges::copy(split(value, ","), std::back_inserter(out.include_dirs));
+    auto& folders = name == "include-path" ? out.include_dirs : out.system_dirs;
+    folders.emplace_back(value);
+    if (contains(value, ",")) std::ranges::copy(split(value, ","), std::back_inserter(folders));
   } else if (name == "std") {
     out.standard = contains(value, "++2") ? 20 : 17;
     return matches_any(value, {"c++*", "gnu++*"});
@@ -172,6 +174,21 @@ std::string define_line(std::string_view name, std::string_view value) {
                                 "put longer definitions in the source"));
   }
   return line;
+}
+
+std::vector<std::filesystem::path> folders_to_search(const Flags& flags) {
+  std::vector<std::filesystem::path> folders;
+  for (const std::filesystem::path& folder : flags.include_dirs) {
+    const auto is_same = [&](const std::filesystem::path& other) {
+      std::error_code error;
+      return std::filesystem::equivalent(folder, other, error);
+    };
+    // A folder that is searched twice would give a header its own `#include_next`.
+    if (std::ranges::none_of(flags.system_dirs, is_same) && std::ranges::none_of(folders, is_same))
+      folders.push_back(folder);
+  }
+  folders.insert(folders.end(), flags.system_dirs.begin(), flags.system_dirs.end());
+  return folders;
 }
 
 Flags read_flags(std::span<const std::string> flags) {

@@ -98,15 +98,20 @@ std::optional<std::size_t> HeaderSearch::search(std::size_t includer, std::strin
     const fs::path beside = origin.path.parent_path() / name;
     if (const auto index = origin.on_disk ? find_on_disk(beside) : find_given(beside)) return index;
   }
-  if (const auto index = find_given(name)) return index;
+  const bool is_next = spelling.starts_with('+');
+  if (const auto index = is_next ? std::nullopt : find_given(name)) return index;
   // People put CUDA's and PyTorch's folders among their include folders. Those are not theirs.
   const HeaderKind kind = kind_of_header(name);
   if (kind == HeaderKind::kReplaced || kind == HeaderKind::kToolkit) return std::nullopt;
   if (fs::path(name).is_absolute()) return find_on_disk(name);
-  for (const fs::path& folder : include_dirs_) {
+  for (const fs::path& folder :
+       std::span(include_dirs_).subspan(is_next ? origins_[includer].next_folder : 0)) {
     std::error_code error;
     if (kind == HeaderKind::kStandard && fs::exists(folder / "features.h", error)) continue;
-    if (const auto index = find_on_disk(folder / name)) return index;
+    const std::optional<std::size_t> index = find_on_disk(folder / name);
+    if (!index || (is_next && index == includer)) continue;
+    origins_[*index].next_folder = static_cast<std::size_t>(&folder - include_dirs_.data()) + 1;
+    return index;
   }
   return std::nullopt;
 }
@@ -121,13 +126,15 @@ void HeaderSearch::add_included_headers() {
   for (; scanned_ < files_.size(); ++scanned_) {
     const std::vector<Token> tokens = lex(files_[scanned_].text);
     for (std::size_t at = 1; at < tokens.size(); ++at) {
-      const bool include = tokens[at].is("include") && starts_directive(tokens[at - 1]);
+      const bool is_next = tokens[at].is("include_next");
+      const bool include =
+          (is_next || tokens[at].is("include")) && starts_directive(tokens[at - 1]);
       const bool asks = tokens[at].is("(") && tokens[at - 1].is("__has_include");
       if (!include && !asks) continue;
       const auto rest =
           std::span(tokens).subspan(at + 1, std::min(kMaxHeaderTokens, tokens.size() - at - 1));
       if (const auto spelling = header_spelling(rest.first(line_length(rest)))) {
-        find(scanned_, *spelling);
+        find(scanned_, is_next ? next_spelling(*spelling) : *spelling);
       }
     }
   }

@@ -37,6 +37,8 @@ class HeaderSearch final : public HeaderFinder {
   struct Origin {
     std::filesystem::path path;
     bool on_disk = false;
+    /// Where its `#include_next` starts among the include folders.
+    std::size_t next_folder = 0;
   };
 
   std::size_t add(std::string_view name, std::string_view bytes, Origin origin);

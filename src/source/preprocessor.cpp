@@ -53,6 +53,7 @@ class Preprocessor final : TokenReader {
         continue;
       }
       const Token token = top().tokens[top().next++];
+      if (token.is("_Pragma") && take_once()) continue;
       const auto span = static_cast<std::uint32_t>(out_.spans.size());
       add_span(Span::Kind::kTokens, token, token);
       const std::size_t first = out_.tokens.size();
@@ -91,7 +92,7 @@ class Preprocessor final : TokenReader {
   Line outer_definition(std::string_view name) override {
     if (outer_ == nullptr) return {};
     out_.outer_tests.emplace(name);
-    const OuterMacros::Answer answer = outer_->find(name, left_out_);
+    const OuterMacros::Answer answer = outer_->find(name, out_.left_out);
     if (!answer.missing_header.empty()) {
       out_.doubts.push_back(
           {out_.tokens.size(),
@@ -176,10 +177,20 @@ class Preprocessor final : TokenReader {
       out_.macros.emplace(rest[0].text);
     }
     if (name == "undef" && !rest.empty()) macros_.undefine(rest[0].text);
-    if (name == "include") return include(line);
+    if (name == "include" || name == "include_next") return include(line);
     if (name == "pragma" && !rest.empty()) return run_pragma(line, rest);
     if (is_one_of(name, {"define", "undef", "error"}))
       add_span(Span::Kind::kDirective, line.front(), line.back());
+  }
+
+  /// After a `_Pragma`, it reads a `("once")` if that follows.
+  bool take_once() {
+    const Line rest = top().tokens.subspan(top().next);
+    if (rest.size() < 3 || !rest[0].is("(") || rest[1].text != "\"once\"" || !rest[2].is(")"))
+      return false;
+    top().next += 3;
+    once_.insert(top().index);
+    return true;
   }
 
   void run_pragma(Line line, Line rest) {
@@ -227,7 +238,7 @@ class Preprocessor final : TokenReader {
     const Line next = top().tokens.subspan(top().next);
     return outer_ != nullptr && next.size() > 2 && starts_directive(next[0]) &&
            next[1].is("define") && next[2].is(name) && !out_.macros.contains(name) &&
-           outer_->is_gift(name, left_out_);
+           outer_->is_gift(name, out_.left_out);
   }
 
   bool test(std::string_view directive, Line line) {
@@ -279,7 +290,8 @@ class Preprocessor final : TokenReader {
     if (!spelling) spelling = header_spelling(macros_.expand(line.subspan(2)));
     if (!spelling) fail("#include needs \"a name\" or <a name>");
     if (in_macro_) fail("an #include cannot stand among a macro's arguments");
-    const std::optional<std::size_t> file = find(*spelling);
+    const std::optional<std::size_t> file =
+        find(line[1].is("include_next") ? next_spelling(*spelling) : *spelling);
     if (file && !once_.contains(*file)) {
       if (open_.size() > kMaxIncludeDepth) {
         fail(concat("headers are nested past the limit of ", kMaxIncludeDepth,
@@ -297,6 +309,8 @@ class Preprocessor final : TokenReader {
     if (name.starts_with("cccl/")) name.erase(0, name.find('/') + 1);
     const HeaderKind kind = kind_of_header(name);
     if (kind == HeaderKind::kUser) {
+      // A source that was stored in format 1 may lack the header of an `#include_next`.
+      if (finder_ == nullptr && line[1].is("include_next")) return;
       const std::optional<std::string> reason = finder_ != nullptr
                                                     ? finder_->complain(top().index, spelling)
                                                     : "among the module's headers";
@@ -304,9 +318,9 @@ class Preprocessor final : TokenReader {
       return;
     }
     // The first of PyTorch's headers includes <cassert>, which looks at NDEBUG anew.
-    const bool has_assert = is_pytorchs(name) && std::ranges::none_of(left_out_, is_pytorchs);
-    if (std::ranges::count(left_out_, name) == 0 && left_out_.size() < kMaxIncludeDepth)
-      left_out_.push_back(name);
+    const bool has_assert = is_pytorchs(name) && std::ranges::none_of(out_.left_out, is_pytorchs);
+    if (std::ranges::count(out_.left_out, name) == 0 && out_.left_out.size() < kMaxIncludeDepth)
+      out_.left_out.push_back(name);
     if (kind == HeaderKind::kReplaced && !has_assert) return;
     const bool is_toolkit = kind == HeaderKind::kToolkit;
     std::vector<std::string>& list = is_toolkit ? out_.toolkit_includes : out_.standard_includes;
@@ -324,7 +338,6 @@ class Preprocessor final : TokenReader {
   Macros macros_;
   std::map<std::size_t, std::vector<Token>> lexed_;
   std::deque<std::vector<Token>> own_tokens_;
-  std::vector<std::string> left_out_;
   std::vector<OpenFile> open_;
   std::set<std::size_t> once_;
   /// What is being read, for messages.

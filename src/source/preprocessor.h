@@ -69,6 +69,8 @@ struct Preprocessed {
   std::vector<std::uint32_t> directives;
   std::vector<std::string> toolkit_includes;
   std::vector<std::string> standard_includes;
+  /// Each header that it includes and that is not the user's, once.
+  std::vector<std::string> left_out;
   /// The macros that the files define.
   Names macros;
   /// The `#define` of each outer macro that a condition has seen, which code may then count on.

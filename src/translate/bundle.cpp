@@ -53,7 +53,7 @@ Bundle gather(const Options& options, AddSources add_sources) {
   flags.include_dirs.insert(flags.include_dirs.begin(), options.include_dirs.begin(),
                             options.include_dirs.end());
 
-  HeaderSearch search(bundle.files, options.headers, flags.include_dirs);
+  HeaderSearch search(bundle.files, options.headers, folders_to_search(flags));
   add_sources(search);
   const std::size_t own_sources = bundle.files.size();
   for (const std::filesystem::path& path : options.link) {
@@ -75,6 +75,11 @@ Bundle gather(const Options& options, AddSources add_sources) {
 }
 
 }  // namespace
+
+bool has_implicit_headers(const Bundle& bundle) {
+  return contains(bundle.directives, "TORCH_API_INCLUDE_EXTENSION_H") &&
+         !contains(bundle.directives, "CUKILN_NO_IMPLICIT_HEADERS");
+}
 
 Bundle make_bundle(std::string_view source, const Options& options, std::string_view name) {
   return gather(options, [&](HeaderSearch& search) { search.add_text(name, source); });

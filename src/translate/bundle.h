@@ -41,4 +41,7 @@ Bundle make_bundle(std::string_view source, const Options& options,
 /// The same for sources in files.
 Bundle load_bundle(std::span<const std::filesystem::path> paths, const Options& options);
 
+/// Whether it is of `load_inline`, which includes <torch/extension.h> for its sources.
+bool has_implicit_headers(const Bundle& bundle);
+
 }  // namespace cukiln::detail

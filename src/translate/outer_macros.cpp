@@ -118,9 +118,7 @@ Answer InstalledMacros::find(std::string_view name, std::span<const std::string>
 }
 
 bool InstalledMacros::is_gift(std::string_view name, std::span<const std::string> headers) const {
-  if (contains(bundle_.directives, name) ||
-      contains(bundle_.directives, "TORCH_API_INCLUDE_EXTENSION_H"))
-    return false;
+  if (contains(bundle_.directives, name) || has_implicit_headers(bundle_)) return false;
   if (matches_any(name, {"C10_*", "TORCH_VERSION_*"}))
     return std::ranges::none_of(headers, is_pytorchs);
   const auto is_basic = [](const std::string& header) {
@@ -143,9 +141,7 @@ bool InstalledMacros::is_installed(std::string_view header) const {
 
 Answer InstalledMacros::ask_pytorch(std::string_view name, std::span<const std::string> headers) {
   std::vector<std::string> own;
-  // `load_inline` includes it for the source.
-  if (contains(bundle_.directives, "TORCH_API_INCLUDE_EXTENSION_H"))
-    own.emplace_back("torch/extension.h");
+  if (has_implicit_headers(bundle_)) own.emplace_back("torch/extension.h");
   std::ranges::copy_if(headers, std::back_inserter(own), is_pytorchs);
   if (own.empty()) return {};
   // Sources test these to serve old versions too, and reading the real headers takes long.

@@ -14,6 +14,14 @@ namespace {
           : "leave it out, or build with nvcc"));
 }
 
+/// A bundle reads a `-D` as nvcc does, to which a comma starts another macro.
+std::string with_plain_commas(std::string_view definition) {
+  std::string text;
+  for (const char each : definition)
+    text += each == ',' ? std::string("\\,") : std::string(1, each);
+  return text;
+}
+
 /// Returns whether its value is the next word.
 bool add_cxx_flag(std::string_view flag, ExtensionFlags& out) {
   if (matches_any(flag, {"-D*", "-U*", "-I*", "-isystem", "-std=*"})) {
@@ -40,7 +48,9 @@ bool add_cxx_flag(std::string_view flag, ExtensionFlags& out) {
 ExtensionFlags sort_cxx_flags(std::span<const std::string> flags) {
   ExtensionFlags out;
   for (std::size_t at = 0; at < flags.size(); ++at) {
+    const bool is_define = flags[at].starts_with("-D");
     if (add_cxx_flag(flags[at], out) && ++at < flags.size()) out.bundle.push_back(flags[at]);
+    if (is_define) out.bundle.back() = with_plain_commas(out.bundle.back());
   }
   return out;
 }

@@ -151,11 +151,13 @@ HostUnit translate_source(const Source& source, const std::string& offers, std::
 
   const std::vector<std::string> no_toolkit(scan.source.toolkit_includes.size());
   unit.text = concat(
-      macros_for(source.target), standard_includes_for(draft), "#define CUKILN_TENSOR_METHODS ",
-      operators.methods, '\n', assemble_host_prelude(names), "#line 1 \"<cukiln>/operators\"\n",
-      operators.functions, kEmptyNamespaces, outer_definitions(draft, source.bundle->standard),
-      "#line 1 \"<defines>\"\n", source.bundle->directives, kAssertAnew,
-      render(draft, no_toolkit, Side::kHost), '\n', offers, calls_of_init(scan));
+      macros_for(source.target),
+      standard_includes_for(draft, source.target.is_cuda || has_implicit_headers(*source.bundle)),
+      "#define CUKILN_TENSOR_METHODS ", operators.methods, '\n', assemble_host_prelude(names),
+      "#line 1 \"<cukiln>/operators\"\n", operators.functions, kEmptyNamespaces,
+      outer_definitions(draft, source.bundle->standard), "#line 1 \"<defines>\"\n",
+      source.bundle->directives, kAssertAnew, render(draft, no_toolkit, Side::kHost), '\n', offers,
+      calls_of_init(scan));
   return unit;
 }
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "source/known_headers.h"
+#include "source/preprocessor.h"
 #include "support/text.h"
 
 namespace cukiln::detail {
@@ -71,6 +73,25 @@ constexpr std::array kHeaders = {
     Header{"time.h", "", "clock_t clock_gettime time_t srand"},
 };
 
+// These are known not to include <math.h>. Any other of PyTorch or CUDA is taken to.
+constexpr std::string_view kWithoutMath =
+    "torch/all.h torch/script.h torch/types.h torch/library.h torch/autograd.h "
+    "torch/custom_class.h "
+    "torch/serialize/tensor.h ATen/ATen.h ATen/Tensor.h ATen/core/Tensor.h ATen/Parallel.h "
+    "ATen/Dispatch.h ATen/TensorUtils.h ATen/AccumulateType.h c10/core/ScalarType.h "
+    "c10/util/Half.h "
+    "c10/util/BFloat16.h c10/util/Exception.h c10/cuda/CUDAGuard.h c10/cuda/CUDAStream.h cuda.h "
+    "cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_bf16.h";
+
+/// Whether a source has headers, and each is one that it really gets, or among `others`.
+bool includes_only(const Draft& draft, std::string_view others) {
+  const std::vector<std::string>& headers = draft.source().left_out;
+  return !headers.empty() && std::ranges::all_of(headers, [&](const std::string& header) {
+    return kind_of_header(header) == HeaderKind::kStandard ||
+           std::ranges::count(split(others), header) != 0;
+  });
+}
+
 bool mentions_any(const Names& names, std::string_view patterns) {
   return std::ranges::any_of(split(patterns),
                              [&](auto pattern) { return mentions(names, pattern); });
@@ -78,7 +99,7 @@ bool mentions_any(const Names& names, std::string_view patterns) {
 
 }  // namespace
 
-std::string standard_includes_for(const Draft& draft) {
+std::string standard_includes_for(const Draft& draft, bool adds_headers) {
   const std::span<const Token> tokens = draft.tokens();
   Names members;
   Names globals;
@@ -93,11 +114,13 @@ std::string standard_includes_for(const Draft& draft) {
     if (!is_qualified || !is_one_of(tokens[at - 2].text, {"at", "torch"}))
       globals.emplace(tokens[at].text);
   }
-  std::string lines;
+  const bool has_math = adds_headers || !includes_only(draft, kWithoutMath);
+  std::string lines = adds_headers || !includes_only(draft, "") ? "#include <stdlib.h>\n" : "";
   for (const Header& header : kHeaders) {
     if (mentions_any(is_open ? globals : members, header.members) ||
         mentions_any(globals, header.globals))
-      lines += concat("#include <", header.name, ">\n");
+      lines +=
+          concat("#include <", header.name == "math.h" && !has_math ? "cmath" : header.name, ">\n");
   }
   return lines;
 }

@@ -18,6 +18,9 @@ from ._libraries import Libraries
 from ._symbols import is_shared, symbols_of
 from ._targets import present_gpus
 
+# Only `load_inline` includes PyTorch's headers for its sources.
+NO_IMPLICIT_HEADERS = "-DCUKILN_NO_IMPLICIT_HEADERS"
+
 _loaded: dict[str, tuple[str, ModuleType]] = {}
 
 
@@ -74,6 +77,8 @@ def read(name: str, cxx: Part, cuda: Part, link_flags: Sequence[str]) -> _native
     try:
         if cuda.text or cuda.paths:
             cuda = replace(cuda, flags=with_nvccs_variables(cuda.flags))
+        if cxx.paths or cuda.paths:
+            macros.append(NO_IMPLICIT_HEADERS)
         cxx_sources, cuda_sources = (
             _native.Sources(part.name, part.text, part.paths, [*macros, *part.flags])
             for part in (cxx, cuda)

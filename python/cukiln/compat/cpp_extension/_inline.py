@@ -54,6 +54,7 @@ def load_inline(
 
     def directly() -> Any:
         common = include_flags(extra_include_paths)
+        common += [_direct.NO_IMPLICIT_HEADERS] if no_implicit_headers else []
         cxx_flags = [*common, *words_of("extra_cflags", extra_cflags)]
         cuda_flags = [*common, *words_of("extra_cuda_cflags", extra_cuda_cflags)]
         return _direct.build(
