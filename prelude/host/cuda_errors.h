@@ -27,11 +27,61 @@
   apply(cudaErrorNotSupported, 801, "operation not supported") \
   apply(cudaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing") \
   apply(cudaErrorUnknown, 999, "unknown error")
+
+// The rest, less their prefix. Programs name them, and the text of each is its name.
+#define CUKILN_EACH_RARE_ERROR(apply) \
+  apply(CudartUnloading, 4) apply(ProfilerDisabled, 5) apply(ProfilerNotInitialized, 6) \
+  apply(ProfilerAlreadyStarted, 7) apply(ProfilerAlreadyStopped, 8) apply(InvalidPitchValue, 12) \
+  apply(InvalidHostPointer, 16) apply(InvalidDevicePointer, 17) apply(InvalidTexture, 18) \
+  apply(InvalidTextureBinding, 19) apply(InvalidChannelDescriptor, 20) \
+  apply(InvalidMemcpyDirection, 21) apply(AddressOfConstant, 22) apply(TextureFetchFailed, 23) \
+  apply(TextureNotBound, 24) apply(SynchronizationError, 25) apply(InvalidFilterSetting, 26) \
+  apply(InvalidNormSetting, 27) apply(MixedDeviceExecution, 28) apply(NotYetImplemented, 31) \
+  apply(MemoryValueTooLarge, 32) apply(StubLibrary, 34) apply(InsufficientDriver, 35) \
+  apply(CallRequiresNewerDriver, 36) apply(InvalidSurface, 37) apply(DuplicateVariableName, 43) \
+  apply(DuplicateTextureName, 44) apply(DuplicateSurfaceName, 45) apply(DevicesUnavailable, 46) \
+  apply(IncompatibleDriverContext, 49) apply(MissingConfiguration, 52) \
+  apply(PriorLaunchFailure, 53) apply(LaunchMaxDepthExceeded, 65) apply(LaunchFileScopedTex, 66) \
+  apply(LaunchFileScopedSurf, 67) apply(SyncDepthExceeded, 68) \
+  apply(LaunchPendingCountExceeded, 69) apply(DeviceNotLicensed, 102) \
+  apply(SoftwareValidityNotEstablished, 103) apply(StartupFailure, 127) \
+  apply(InvalidKernelImage, 200) apply(DeviceUninitialized, 201) apply(MapBufferObjectFailed, 205) \
+  apply(UnmapBufferObjectFailed, 206) apply(ArrayIsMapped, 207) apply(AlreadyMapped, 208) \
+  apply(NoKernelImageForDevice, 209) apply(AlreadyAcquired, 210) apply(NotMapped, 211) \
+  apply(NotMappedAsArray, 212) apply(NotMappedAsPointer, 213) apply(ECCUncorrectable, 214) \
+  apply(DeviceAlreadyInUse, 216) apply(PeerAccessUnsupported, 217) apply(InvalidPtx, 218) \
+  apply(InvalidGraphicsContext, 219) apply(NvlinkUncorrectable, 220) \
+  apply(JitCompilerNotFound, 221) apply(UnsupportedPtxVersion, 222) \
+  apply(JitCompilationDisabled, 223) apply(UnsupportedExecAffinity, 224) \
+  apply(UnsupportedDevSideSync, 225) apply(Contained, 226) apply(InvalidSource, 300) \
+  apply(FileNotFound, 301) apply(SharedObjectSymbolNotFound, 302) \
+  apply(SharedObjectInitFailed, 303) apply(OperatingSystem, 304) apply(IllegalState, 401) \
+  apply(LossyQuery, 402) apply(SymbolNotFound, 500) apply(LaunchTimeout, 702) \
+  apply(LaunchIncompatibleTexturing, 703) apply(PeerAccessAlreadyEnabled, 704) \
+  apply(PeerAccessNotEnabled, 705) apply(SetOnActiveProcess, 708) apply(ContextIsDestroyed, 709) \
+  apply(TooManyPeers, 711) apply(HostMemoryAlreadyRegistered, 712) \
+  apply(HostMemoryNotRegistered, 713) apply(HardwareStackError, 714) \
+  apply(InvalidAddressSpace, 717) apply(InvalidPc, 718) apply(CooperativeLaunchTooLarge, 720) \
+  apply(TensorMemoryLeak, 721) apply(NotPermitted, 800) apply(SystemNotReady, 802) \
+  apply(SystemDriverMismatch, 803) apply(CompatNotSupportedOnDevice, 804) \
+  apply(MpsConnectionFailed, 805) apply(MpsRpcFailure, 806) apply(MpsServerNotReady, 807) \
+  apply(MpsMaxClientsReached, 808) apply(MpsMaxConnectionsReached, 809) \
+  apply(MpsClientTerminated, 810) apply(CdpNotSupported, 811) apply(CdpVersionMismatch, 812) \
+  apply(StreamCaptureInvalidated, 901) apply(StreamCaptureMerge, 902) \
+  apply(StreamCaptureUnmatched, 903) apply(StreamCaptureUnjoined, 904) \
+  apply(StreamCaptureIsolation, 905) apply(StreamCaptureImplicit, 906) apply(CapturedEvent, 907) \
+  apply(StreamCaptureWrongThread, 908) apply(Timeout, 909) apply(GraphExecUpdateFailure, 910) \
+  apply(ExternalDevice, 911) apply(InvalidClusterSize, 912) apply(FunctionNotLoaded, 913) \
+  apply(InvalidResourceType, 914) apply(InvalidResourceConfiguration, 915) \
+  apply(ApiFailureBase, 10000)
 // clang-format on
 
 enum cudaError {
 #define CUKILN_APPLY(name, code, text) name = code,
   CUKILN_EACH_ERROR(CUKILN_APPLY)
+#undef CUKILN_APPLY
+#define CUKILN_APPLY(name, code) cudaError##name = code,
+      CUKILN_EACH_RARE_ERROR(CUKILN_APPLY)
 #undef CUKILN_APPLY
 };
 typedef enum cudaError cudaError_t;
@@ -41,6 +91,10 @@ inline const char* cudaGetErrorName(cudaError_t error) {
   if (error == code) return #name;
   CUKILN_EACH_ERROR(CUKILN_APPLY)
 #undef CUKILN_APPLY
+#define CUKILN_APPLY(name, code) \
+  if (error == code) return "cudaError" #name;
+  CUKILN_EACH_RARE_ERROR(CUKILN_APPLY)
+#undef CUKILN_APPLY
   return "unrecognized error code";
 }
 
@@ -49,10 +103,11 @@ inline const char* cudaGetErrorString(cudaError_t error) {
   if (error == code) return text;
   CUKILN_EACH_ERROR(CUKILN_APPLY)
 #undef CUKILN_APPLY
-  return "unrecognized error code";
+  return cudaGetErrorName(error);
 }
 
 #undef CUKILN_EACH_ERROR
+#undef CUKILN_EACH_RARE_ERROR
 
 namespace cukiln::host {
 

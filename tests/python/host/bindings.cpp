@@ -186,6 +186,21 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   m.def("product", [](Tensor x, double scale, std::optional<Tensor> y) {
     return Product::apply(x, scale, y);
   });
+  m.def("kept", [](const Tensor& x, int64_t whole, double real, std::optional<double> maybe) {
+    const c10::IValue kept = std::make_tuple(x, whole, real, maybe, std::make_tuple(true),
+                                             x.scalar_type(), x.sizes().vec(), std::string("text"));
+    const auto [y, narrow, single, again, inner, dtype, sizes, text] =
+        kept.to<std::tuple<Tensor, int16_t, float, std::optional<double>, std::tuple<bool>,
+                           at::ScalarType, std::vector<int64_t>, std::string>>();
+    return std::make_tuple(y, narrow, single, again, kept.isTuple() && std::get<0>(inner),
+                           dtype == x.scalar_type(), sizes, text);
+  });
+  m.def("kept_as", [](int way) {
+    const c10::IValue kept = std::make_tuple(1, 2);
+    if (way == 0) return std::get<0>(kept.to<std::tuple<int>>());
+    if (way == 1) return std::get<0>(kept.to<std::tuple<int, double>>());
+    return way == 2 ? kept.to<int>() : std::get<1>(kept.to<std::tuple<int, int>>());
+  });
   m.def("doubled_", [](Tensor x) { return Doubled::apply(x); });
   m.def("noise",
         [](std::optional<at::Generator> generator) { return torch::rand({3}, generator); });

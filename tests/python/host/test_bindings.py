@@ -147,6 +147,21 @@ def test_a_function_gives_its_own_gradients(mod):
         assert mod.product(x, 3.0, y)[0].grad_fn is None
 
 
+@pytest.mark.parametrize("maybe", [None, 2.5])
+def test_saved_data_gives_back_a_tuple_in_the_types_asked_for(mod, maybe):
+    x = torch.randn(2, 3, dtype=torch.float16)
+    y, *rest = mod.kept(x, 2**16 - 3, 0.1, maybe)
+    assert torch.equal(y, x)
+    assert rest == [-3, torch.tensor(0.1).item(), maybe, True, True, [2, 3], "text"]
+
+
+def test_saved_data_refuses_a_tuple_of_another_length_or_type(mod):
+    for way in range(3):
+        with pytest.raises(RuntimeError):
+            mod.kept_as(way)
+    assert mod.kept_as(3) == 2
+
+
 def test_a_function_may_write_an_input_and_notices_a_changed_one(mod):
     x = torch.randn(4, requires_grad=True)
     y = x + 0

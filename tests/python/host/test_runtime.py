@@ -137,6 +137,30 @@ def test_each_constant_has_cudas_value(tmp_path):
 
 
 @needs_nvcc
+def test_each_error_has_cudas_number_and_name(tmp_path):
+    listing = """#include <cuda_runtime.h>
+    #include <fstream>
+    void list(std::string path) {
+        std::ofstream out(path);
+        for (int code = 0; code <= cudaErrorApiFailureBase; ++code) {
+            const auto error = cudaError_t(code);
+            out << cudaGetErrorName(error) << '\\t' << cudaGetErrorString(error) << '\\n';
+        }
+    }"""
+    cukiln.module(listing).list(str(tmp_path / "ours"))
+    (tmp_path / "list.cpp").write_text(listing + 'int main() { list("theirs"); }')
+    run(tmp_path, NVCC, "list.cpp", "-o", "list")
+    run(tmp_path, tmp_path / "list")
+    ours, theirs = ((tmp_path / name).read_text().splitlines() for name in ("ours", "theirs"))
+    # Each version of CUDA adds a few.
+    shared = [pair for pair in zip(ours, theirs, strict=True) if "unrecognized" not in str(pair)]
+    assert len(shared) > 120
+    for our, their in shared:
+        name = their.split("\t")[0]
+        assert our in (their, f"{name}\t{name}")
+
+
+@needs_nvcc
 def test_each_function_of_cublas_has_its_real_parameters(tmp_path):
     """The two compilers' names for their types must agree."""
     text = (PRELUDE / "cublas.h").read_text()
