@@ -85,5 +85,23 @@ inline Tensor cached_cast(ScalarType dtype, const Tensor& tensor, DeviceType dev
   return is_eligible ? tensor.toType(dtype) : tensor;
 }
 
+inline optional<Tensor> cached_cast(ScalarType dtype, const optional<Tensor>& maybe,
+                                    DeviceType device = kCUDA) {
+  return maybe ? optional<Tensor>(cached_cast(dtype, *maybe, device)) : nullopt;
+}
+
+inline std::vector<Tensor> cached_cast(ScalarType dtype, const TensorList& tensors,
+                                       DeviceType device = kCUDA) {
+  std::vector<Tensor> cast = tensors.vec();
+  for (Tensor& each : cast) each = cached_cast(dtype, each, device);
+  return cast;
+}
+
+/// Any other value stays as it is. In PyTorch that holds for a `std::vector` of tensors too.
+template <class T, std::enable_if_t<!std::is_convertible_v<T, Tensor>, int> = 0>
+T cached_cast(ScalarType, T value, DeviceType = kCUDA) {
+  return value;
+}
+
 }  // namespace autocast
 }  // namespace at

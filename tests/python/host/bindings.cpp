@@ -201,6 +201,13 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
     if (way == 1) return std::get<0>(kept.to<std::tuple<int, double>>());
     return way == 2 ? kept.to<int>() : std::get<1>(kept.to<std::tuple<int, int>>());
   });
+  m.def("cast_each_way", [](const std::vector<Tensor>& all) {
+    const auto cast = [](const auto& value) {
+      return at::autocast::cached_cast(at::kFloat, value, c10::DeviceType::CPU);
+    };
+    return std::make_tuple(cast(at::TensorList(all)), cast(all), cast(std::optional(all[0])),
+                           cast(all[0][0]), cast(std::optional<Tensor>()), cast(7));
+  });
   m.def("doubled_", [](Tensor x) { return Doubled::apply(x); });
   m.def("noise",
         [](std::optional<at::Generator> generator) { return torch::rand({3}, generator); });

@@ -181,6 +181,14 @@ def test_an_operator_reaches_its_kernel_through_autocast_and_autograd(ops):
         assert ops.cube(x.detach().bfloat16()).dtype == torch.float32
 
 
+def test_autocast_casts_lists_and_optionals_but_no_vector(mod):
+    given = [torch.randn(3).to(dtype) for dtype in (torch.bfloat16, torch.float64, torch.int32)]
+    listed, vector, *rest = mod.cast_each_way(given)
+    first = given[0].float()
+    torch.testing.assert_close([listed, vector], [[first, *given[1:]], given], rtol=0, atol=0)
+    torch.testing.assert_close(rest, [first, first[0], None, 7], rtol=0, atol=0)
+
+
 def test_a_generator_is_passed_on(mod):
     got = mod.noise(torch.Generator().manual_seed(5))
     assert torch.equal(got, torch.rand(3, generator=torch.Generator().manual_seed(5)))
