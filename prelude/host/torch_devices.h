@@ -67,5 +67,6 @@ constexpr Layout kStrided = Layout::Strided, kSparse = Layout::Sparse,
                  kSparseCsr = Layout::SparseCsr;
 
 enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
+#define LEGACY_CONTIGUOUS_MEMORY_FORMAT ::c10::MemoryFormat::Contiguous
 
 }  // namespace c10

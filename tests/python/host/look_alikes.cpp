@@ -52,7 +52,8 @@ static void factories(py::module& m) {
                       torch::zeros(4, torch::kInt32), at::zeros(x.sizes(), x.type()),
                       torch::zeros({}, x.device()), torch::ones({2}, x.dtype()),
                       torch::zeros_like(x), torch::ones_like(x, torch::kDouble),
-                      torch::zeros_like(x, {}, at::MemoryFormat::Contiguous), x.new_zeros({2, 1}),
+                      torch::zeros_like(x, {}, at::MemoryFormat::Contiguous),
+                      torch::zeros_like(x, LEGACY_CONTIGUOUS_MEMORY_FORMAT), x.new_zeros({2, 1}),
                       torch::empty_like(x).zero_(),
                       torch::empty({3, 2}, x.options().dtype(torch::kInt64)).zero_()});
   CASE(full, Tensors{torch::full({2}, 3), torch::full({2}, 2.5), torch::full({2}, true),
