@@ -145,6 +145,10 @@ bool mentions(const Names& names, std::string_view pattern) {
   return first != names.end() && matches(*first, pattern);
 }
 
+bool mentions_any(const Names& names, std::string_view patterns) {
+  return std::ranges::any_of(split(patterns), [&](auto one) { return mentions(names, one); });
+}
+
 bool is_identifier(std::string_view text) {
   return !text.empty() && is_letter(text[0]) && std::ranges::all_of(text, is_word);
 }

@@ -21,6 +21,9 @@ void add_identifiers(Names& names, std::string_view text);
 /// Whether `names` holds `pattern`, which may be a `prefix*`.
 bool mentions(const Names& names, std::string_view pattern);
 
+/// The same for any of `patterns`, which have spaces between them.
+bool mentions_any(const Names& names, std::string_view patterns);
+
 /// Whether `text` is one C++ identifier.
 bool is_identifier(std::string_view text);
 

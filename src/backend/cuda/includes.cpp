@@ -63,8 +63,7 @@ std::vector<std::string> headers_for(std::string_view header, const Names& names
 /// Cooperative groups can do without libcu++, which takes twenty times as long to read as they do.
 /// The traits that they then use lack `signed char`, which some of their functions would refuse.
 bool groups_need_libcudacxx(const Names& names) {
-  return std::ranges::any_of(split("CUKILN_FULL cuda labeled_partition match_a* memcpy_async"),
-                             [&](std::string_view name) { return mentions(names, name); });
+  return mentions_any(names, "CUKILN_FULL cuda labeled_partition match_a* memcpy_async");
 }
 
 }  // namespace

@@ -31,10 +31,6 @@ constexpr auto kExtras = std::to_array<Extra>({
     {"cuda_bf16.h", "nv_bfloat* __nv_bfloat* __bfloat* __float2bfloat*"},
 });
 
-bool any_matches(const Names& names, std::string_view patterns) {
-  return std::ranges::any_of(split(patterns), [&](auto one) { return mentions(names, one); });
-}
-
 bool is_heavy(std::string_view header) {
   return std::ranges::find(kHeavyHeaders, header) != kHeavyHeaders.end();
 }
@@ -87,12 +83,12 @@ std::optional<std::vector<std::string>> light_headers(const Survey& source,
 
   std::vector<std::string> headers = {"cukiln_extension/standard.h"};
   const bool uses_torch =
-      any_matches(source.names, "at torch c10 AT_* TORCH_* C10_* py pybind11 PYBIND11_*");
-  if (uses_torch || any_matches(source.includes, "ATen/cuda/* ATen/native/* THC/*")) {
+      mentions_any(source.names, "at torch c10 AT_* TORCH_* C10_* py pybind11 PYBIND11_*");
+  if (uses_torch || mentions_any(source.includes, "ATen/cuda/* ATen/native/* THC/*")) {
     headers.emplace_back("cukiln_extension/tensor.h");
   }
   for (const Extra& extra : kExtras) {
-    if (any_matches(source.names, extra.names)) headers.emplace_back(extra.header);
+    if (mentions_any(source.names, extra.names)) headers.emplace_back(extra.header);
   }
   if (!uses_torch) return headers;
 
@@ -113,7 +109,8 @@ std::optional<std::vector<std::string>> light_headers(const Survey& source,
 }
 
 bool includes_torch(const Survey& source) {
-  return source.includes.contains("") || any_matches(source.includes, "torch/* ATen/* c10/* THC/*");
+  return source.includes.contains("") ||
+         mentions_any(source.includes, "torch/* ATen/* c10/* THC/*");
 }
 
 }  // namespace cukiln::detail

@@ -23,10 +23,7 @@ bool needs(const Bundle& bundle, std::string_view library) {
   }
   if (names.empty()) return false;
   for (const std::string_view line : split(prelude_file(concat(kFolder, library, ".cuh")), "\n")) {
-    if (line.starts_with(kFor) &&
-        std::ranges::any_of(split(line.substr(kFor.size())),
-                            [&](std::string_view word) { return mentions(names, word); }))
-      return true;
+    if (line.starts_with(kFor) && mentions_any(names, line.substr(kFor.size()))) return true;
   }
   return false;
 }

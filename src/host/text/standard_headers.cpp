@@ -92,11 +92,6 @@ bool includes_only(const Draft& draft, std::string_view others) {
   });
 }
 
-bool mentions_any(const Names& names, std::string_view patterns) {
-  return std::ranges::any_of(split(patterns),
-                             [&](auto pattern) { return mentions(names, pattern); });
-}
-
 }  // namespace
 
 std::string standard_includes_for(const Draft& draft, bool adds_headers) {
