@@ -4,8 +4,11 @@
 
 #include "stubs.h"
 
+// A rare error is given less its prefix, and its text is its name.
+#define CUKILN_NAMED(name, code) CUKILN_APPLY(cudaError##name, code, "cudaError" #name)
+
 // clang-format off
-#define CUKILN_EACH_ERROR(apply) \
+#define CUKILN_EACH_ERROR(apply, named) \
   apply(cudaSuccess, 0, "no error") \
   apply(cudaErrorInvalidValue, 1, "invalid argument") \
   apply(cudaErrorMemoryAllocation, 2, "out of memory") \
@@ -26,62 +29,56 @@
   apply(cudaErrorLaunchFailure, 719, "unspecified launch failure") \
   apply(cudaErrorNotSupported, 801, "operation not supported") \
   apply(cudaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing") \
-  apply(cudaErrorUnknown, 999, "unknown error")
-
-// The rest, less their prefix. Programs name them, and the text of each is its name.
-#define CUKILN_EACH_RARE_ERROR(apply) \
-  apply(CudartUnloading, 4) apply(ProfilerDisabled, 5) apply(ProfilerNotInitialized, 6) \
-  apply(ProfilerAlreadyStarted, 7) apply(ProfilerAlreadyStopped, 8) apply(InvalidPitchValue, 12) \
-  apply(InvalidHostPointer, 16) apply(InvalidDevicePointer, 17) apply(InvalidTexture, 18) \
-  apply(InvalidTextureBinding, 19) apply(InvalidChannelDescriptor, 20) \
-  apply(InvalidMemcpyDirection, 21) apply(AddressOfConstant, 22) apply(TextureFetchFailed, 23) \
-  apply(TextureNotBound, 24) apply(SynchronizationError, 25) apply(InvalidFilterSetting, 26) \
-  apply(InvalidNormSetting, 27) apply(MixedDeviceExecution, 28) apply(NotYetImplemented, 31) \
-  apply(MemoryValueTooLarge, 32) apply(StubLibrary, 34) apply(InsufficientDriver, 35) \
-  apply(CallRequiresNewerDriver, 36) apply(InvalidSurface, 37) apply(DuplicateVariableName, 43) \
-  apply(DuplicateTextureName, 44) apply(DuplicateSurfaceName, 45) apply(DevicesUnavailable, 46) \
-  apply(IncompatibleDriverContext, 49) apply(MissingConfiguration, 52) \
-  apply(PriorLaunchFailure, 53) apply(LaunchMaxDepthExceeded, 65) apply(LaunchFileScopedTex, 66) \
-  apply(LaunchFileScopedSurf, 67) apply(SyncDepthExceeded, 68) \
-  apply(LaunchPendingCountExceeded, 69) apply(DeviceNotLicensed, 102) \
-  apply(SoftwareValidityNotEstablished, 103) apply(StartupFailure, 127) \
-  apply(InvalidKernelImage, 200) apply(DeviceUninitialized, 201) apply(MapBufferObjectFailed, 205) \
-  apply(UnmapBufferObjectFailed, 206) apply(ArrayIsMapped, 207) apply(AlreadyMapped, 208) \
-  apply(NoKernelImageForDevice, 209) apply(AlreadyAcquired, 210) apply(NotMapped, 211) \
-  apply(NotMappedAsArray, 212) apply(NotMappedAsPointer, 213) apply(ECCUncorrectable, 214) \
-  apply(DeviceAlreadyInUse, 216) apply(PeerAccessUnsupported, 217) apply(InvalidPtx, 218) \
-  apply(InvalidGraphicsContext, 219) apply(NvlinkUncorrectable, 220) \
-  apply(JitCompilerNotFound, 221) apply(UnsupportedPtxVersion, 222) \
-  apply(JitCompilationDisabled, 223) apply(UnsupportedExecAffinity, 224) \
-  apply(UnsupportedDevSideSync, 225) apply(Contained, 226) apply(InvalidSource, 300) \
-  apply(FileNotFound, 301) apply(SharedObjectSymbolNotFound, 302) \
-  apply(SharedObjectInitFailed, 303) apply(OperatingSystem, 304) apply(IllegalState, 401) \
-  apply(LossyQuery, 402) apply(SymbolNotFound, 500) apply(LaunchTimeout, 702) \
-  apply(LaunchIncompatibleTexturing, 703) apply(PeerAccessAlreadyEnabled, 704) \
-  apply(PeerAccessNotEnabled, 705) apply(SetOnActiveProcess, 708) apply(ContextIsDestroyed, 709) \
-  apply(TooManyPeers, 711) apply(HostMemoryAlreadyRegistered, 712) \
-  apply(HostMemoryNotRegistered, 713) apply(HardwareStackError, 714) \
-  apply(InvalidAddressSpace, 717) apply(InvalidPc, 718) apply(CooperativeLaunchTooLarge, 720) \
-  apply(TensorMemoryLeak, 721) apply(NotPermitted, 800) apply(SystemNotReady, 802) \
-  apply(SystemDriverMismatch, 803) apply(CompatNotSupportedOnDevice, 804) \
-  apply(MpsConnectionFailed, 805) apply(MpsRpcFailure, 806) apply(MpsServerNotReady, 807) \
-  apply(MpsMaxClientsReached, 808) apply(MpsMaxConnectionsReached, 809) \
-  apply(MpsClientTerminated, 810) apply(CdpNotSupported, 811) apply(CdpVersionMismatch, 812) \
-  apply(StreamCaptureInvalidated, 901) apply(StreamCaptureMerge, 902) \
-  apply(StreamCaptureUnmatched, 903) apply(StreamCaptureUnjoined, 904) \
-  apply(StreamCaptureIsolation, 905) apply(StreamCaptureImplicit, 906) apply(CapturedEvent, 907) \
-  apply(StreamCaptureWrongThread, 908) apply(Timeout, 909) apply(GraphExecUpdateFailure, 910) \
-  apply(ExternalDevice, 911) apply(InvalidClusterSize, 912) apply(FunctionNotLoaded, 913) \
-  apply(InvalidResourceType, 914) apply(InvalidResourceConfiguration, 915) \
-  apply(ApiFailureBase, 10000)
+  apply(cudaErrorUnknown, 999, "unknown error") \
+  named(CudartUnloading, 4) named(ProfilerDisabled, 5) named(ProfilerNotInitialized, 6) \
+  named(ProfilerAlreadyStarted, 7) named(ProfilerAlreadyStopped, 8) named(InvalidPitchValue, 12) \
+  named(InvalidHostPointer, 16) named(InvalidDevicePointer, 17) named(InvalidTexture, 18) \
+  named(InvalidTextureBinding, 19) named(InvalidChannelDescriptor, 20) \
+  named(InvalidMemcpyDirection, 21) named(AddressOfConstant, 22) named(TextureFetchFailed, 23) \
+  named(TextureNotBound, 24) named(SynchronizationError, 25) named(InvalidFilterSetting, 26) \
+  named(InvalidNormSetting, 27) named(MixedDeviceExecution, 28) named(NotYetImplemented, 31) \
+  named(MemoryValueTooLarge, 32) named(StubLibrary, 34) named(InsufficientDriver, 35) \
+  named(CallRequiresNewerDriver, 36) named(InvalidSurface, 37) named(DuplicateVariableName, 43) \
+  named(DuplicateTextureName, 44) named(DuplicateSurfaceName, 45) named(DevicesUnavailable, 46) \
+  named(IncompatibleDriverContext, 49) named(MissingConfiguration, 52) \
+  named(PriorLaunchFailure, 53) named(LaunchMaxDepthExceeded, 65) named(LaunchFileScopedTex, 66) \
+  named(LaunchFileScopedSurf, 67) named(SyncDepthExceeded, 68) \
+  named(LaunchPendingCountExceeded, 69) named(DeviceNotLicensed, 102) \
+  named(SoftwareValidityNotEstablished, 103) named(StartupFailure, 127) \
+  named(InvalidKernelImage, 200) named(DeviceUninitialized, 201) named(MapBufferObjectFailed, 205) \
+  named(UnmapBufferObjectFailed, 206) named(ArrayIsMapped, 207) named(AlreadyMapped, 208) \
+  named(NoKernelImageForDevice, 209) named(AlreadyAcquired, 210) named(NotMapped, 211) \
+  named(NotMappedAsArray, 212) named(NotMappedAsPointer, 213) named(ECCUncorrectable, 214) \
+  named(DeviceAlreadyInUse, 216) named(PeerAccessUnsupported, 217) named(InvalidPtx, 218) \
+  named(InvalidGraphicsContext, 219) named(NvlinkUncorrectable, 220) \
+  named(JitCompilerNotFound, 221) named(UnsupportedPtxVersion, 222) \
+  named(JitCompilationDisabled, 223) named(UnsupportedExecAffinity, 224) \
+  named(UnsupportedDevSideSync, 225) named(Contained, 226) named(InvalidSource, 300) \
+  named(FileNotFound, 301) named(SharedObjectSymbolNotFound, 302) \
+  named(SharedObjectInitFailed, 303) named(OperatingSystem, 304) named(IllegalState, 401) \
+  named(LossyQuery, 402) named(SymbolNotFound, 500) named(LaunchTimeout, 702) \
+  named(LaunchIncompatibleTexturing, 703) named(PeerAccessAlreadyEnabled, 704) \
+  named(PeerAccessNotEnabled, 705) named(SetOnActiveProcess, 708) named(ContextIsDestroyed, 709) \
+  named(TooManyPeers, 711) named(HostMemoryAlreadyRegistered, 712) \
+  named(HostMemoryNotRegistered, 713) named(HardwareStackError, 714) \
+  named(InvalidAddressSpace, 717) named(InvalidPc, 718) named(CooperativeLaunchTooLarge, 720) \
+  named(TensorMemoryLeak, 721) named(NotPermitted, 800) named(SystemNotReady, 802) \
+  named(SystemDriverMismatch, 803) named(CompatNotSupportedOnDevice, 804) \
+  named(MpsConnectionFailed, 805) named(MpsRpcFailure, 806) named(MpsServerNotReady, 807) \
+  named(MpsMaxClientsReached, 808) named(MpsMaxConnectionsReached, 809) \
+  named(MpsClientTerminated, 810) named(CdpNotSupported, 811) named(CdpVersionMismatch, 812) \
+  named(StreamCaptureInvalidated, 901) named(StreamCaptureMerge, 902) \
+  named(StreamCaptureUnmatched, 903) named(StreamCaptureUnjoined, 904) \
+  named(StreamCaptureIsolation, 905) named(StreamCaptureImplicit, 906) named(CapturedEvent, 907) \
+  named(StreamCaptureWrongThread, 908) named(Timeout, 909) named(GraphExecUpdateFailure, 910) \
+  named(ExternalDevice, 911) named(InvalidClusterSize, 912) named(FunctionNotLoaded, 913) \
+  named(InvalidResourceType, 914) named(InvalidResourceConfiguration, 915) \
+  named(ApiFailureBase, 10000)
 // clang-format on
 
 enum cudaError {
 #define CUKILN_APPLY(name, code, text) name = code,
-  CUKILN_EACH_ERROR(CUKILN_APPLY)
-#undef CUKILN_APPLY
-#define CUKILN_APPLY(name, code) cudaError##name = code,
-      CUKILN_EACH_RARE_ERROR(CUKILN_APPLY)
+  CUKILN_EACH_ERROR(CUKILN_APPLY, CUKILN_NAMED)
 #undef CUKILN_APPLY
 };
 typedef enum cudaError cudaError_t;
@@ -89,11 +86,7 @@ typedef enum cudaError cudaError_t;
 inline const char* cudaGetErrorName(cudaError_t error) {
 #define CUKILN_APPLY(name, code, text) \
   if (error == code) return #name;
-  CUKILN_EACH_ERROR(CUKILN_APPLY)
-#undef CUKILN_APPLY
-#define CUKILN_APPLY(name, code) \
-  if (error == code) return "cudaError" #name;
-  CUKILN_EACH_RARE_ERROR(CUKILN_APPLY)
+  CUKILN_EACH_ERROR(CUKILN_APPLY, CUKILN_NAMED)
 #undef CUKILN_APPLY
   return "unrecognized error code";
 }
@@ -101,13 +94,13 @@ inline const char* cudaGetErrorName(cudaError_t error) {
 inline const char* cudaGetErrorString(cudaError_t error) {
 #define CUKILN_APPLY(name, code, text) \
   if (error == code) return text;
-  CUKILN_EACH_ERROR(CUKILN_APPLY)
+  CUKILN_EACH_ERROR(CUKILN_APPLY, CUKILN_NAMED)
 #undef CUKILN_APPLY
-  return cudaGetErrorName(error);
+  return "unrecognized error code";
 }
 
 #undef CUKILN_EACH_ERROR
-#undef CUKILN_EACH_RARE_ERROR
+#undef CUKILN_NAMED
 
 namespace cukiln::host {
 

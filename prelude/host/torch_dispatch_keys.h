@@ -98,7 +98,7 @@ inline std::vector<Tensor> cached_cast(ScalarType dtype, const TensorList& tenso
 }
 
 /// Any other value stays as it is. In PyTorch that holds for a `std::vector` of tensors too.
-template <class T, std::enable_if_t<!std::is_convertible_v<T, Tensor>, int> = 0>
+template <class T, cukiln::host::If<!std::is_convertible_v<T, Tensor>> = 0>
 T cached_cast(ScalarType, T value, DeviceType = kCUDA) {
   return value;
 }
