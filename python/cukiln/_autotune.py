@@ -9,7 +9,6 @@ from ._errors import ArgumentError, explain
 from ._kernel import Kernel
 from ._torch import dynamo, making
 from ._torch.dynamo import is_dynamo_compiling
-from ._tuning import Tuning
 
 
 def _resolved(value: Any, config: dict[str, Any]) -> Any:
@@ -26,6 +25,8 @@ class TunedKernel:
     def __init__(
         self, kernel: Kernel, configs: Sequence[Mapping[str, Any]], key: Sequence[str]
     ) -> None:
+        from ._tuning import Tuning  # Not at the top, to keep `import cukiln` short.
+
         self._kernel = kernel
         self._configs = tuple(map(dict, configs))
         self._key = tuple(key)
