@@ -63,7 +63,7 @@ enum cudaSharedCarveout {
 
 struct cudaFuncAttributes {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
-  int maxThreadsPerBlock, numRegs, maxDynamicSharedSizeBytes;
+  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, maxDynamicSharedSizeBytes;
 };
 
 namespace cukiln::host {
@@ -135,13 +135,13 @@ template <class T>
 template <class T>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
   int values[9] = {};
-  for (const int which : {0, 1, 2, 3, 4, 8}) {
+  for (const int which : {0, 1, 2, 3, 4, 5, 6, 8}) {
     if (cudaError_t error = CUKILN_RUNTIME(kernel_attribute, values + which, which,
                                            cukiln::host::kernel_at(kernel)))
       return error;
   }
-  *attributes = {size_t(values[1]), size_t(values[2]), size_t(values[3]),
-                 values[0],         values[4],         values[8]};
+  *attributes = {size_t(values[1]), size_t(values[2]), size_t(values[3]), values[0],
+                 values[4],         values[5],         values[6],         values[8]};
   return cudaSuccess;
 }
 

@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <map>
 
+#include "backend/backend.h"
 #include "backend/cpu/worker.h"
 #include "host/launch.h"
 #include "host/runtime_calls.h"
@@ -102,15 +103,24 @@ cuda::FunctionHandle function_of(HostLibrary& library, abi::Kernel& kernel) {
       variant_on(library, kernel, library.usual_device()).program->function());
 }
 
+int attribute_of_cpu_kernel(cuda::FunctionAttribute which) {
+  switch (which) {
+    case cuda::FunctionAttribute::kMaxThreads: return kMostThreads;
+    case cuda::FunctionAttribute::kMaxDynamicSharedBytes: return kMaxSharedBytes;
+    case cuda::FunctionAttribute::kPtxVersion:
+    case cuda::FunctionAttribute::kBinaryVersion:
+      return cpu_backend().target(Device::cpu()).cuda_arch / 10;
+    default: return 0;
+  }
+}
+
 int kernel_attribute(HostLibrary& library, int* value, int attribute, abi::Kernel* kernel) {
   if (kernel == nullptr) return kInvalidFunction;
   const auto which = static_cast<cuda::FunctionAttribute>(attribute);
   if (auto* function = function_of(library, *kernel))
     return on_gpu(library,
                   [&] { return cuda::driver().function_attribute(value, which, function); });
-  *value = which == cuda::FunctionAttribute::kMaxThreads              ? kMostThreads
-           : which == cuda::FunctionAttribute::kMaxDynamicSharedBytes ? kMaxSharedBytes
-                                                                      : 0;
+  *value = attribute_of_cpu_kernel(which);
   return kSuccess;
 }
 

@@ -30,6 +30,8 @@ enum class FunctionAttribute : int {
   kMaxThreads = 0,
   kStaticSharedBytes = 1,
   kRegisters = 4,
+  kPtxVersion = 5,
+  kBinaryVersion = 6,
   kMaxDynamicSharedBytes = 8,
   kAllowLargeClusters = 14,
 };

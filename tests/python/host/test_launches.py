@@ -329,6 +329,20 @@ def test_symbols_are_written_in_part_and_read_back(device):
     assert made.get_global("counter", torch.int32, device).item() == 18
 
 
+def test_a_kernels_versions_are_those_that_it_was_compiled_for(device):
+    made = cukiln.module("""
+    __global__ void tell(int* out) { *out = __CUDA_ARCH__; }
+    std::tuple<int, int> versions(at::Tensor out) {
+      tell<<<1, 1>>>(out.data_ptr<int>());
+      cudaFuncAttributes attributes;
+      C10_CUDA_CHECK(cudaFuncGetAttributes(&attributes, tell));
+      return {attributes.ptxVersion, attributes.binaryVersion};
+    }""")
+    out = torch.full((1,), -1, dtype=torch.int32, device=device)
+    ptx, binary = made.versions(out)
+    assert 10 * ptx == 10 * binary == out.item()
+
+
 def test_properties_and_errors_are_cudas(device):
     made = cukiln.module(RUNTIME)
     name, processors, blocks, threads = made.properties(torch.ones(1, device=device))
