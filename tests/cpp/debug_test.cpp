@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <regex>
 #include <vector>
 
 #include "backend/cuda/checks/check_sites.h"
@@ -14,6 +15,7 @@
 #include "runtime/findings.h"
 #include "runtime/kernel_state.h"
 #include "runtime/module_state.h"
+#include "support/text.h"
 
 namespace cukiln {
 namespace {
@@ -182,6 +184,19 @@ TEST_F(DebugOnGpu, GivesTheKernelItsBoundsAndRaisesItsReportOnce) {
       errors,
       "copy(): <source>:2: a read before the start of argument 2 'x' in block (1, 2, 3), "
       "thread (4, 5, 6)");
+  EXPECT_EQ(launch({}), "");
+}
+
+TEST_F(DebugOnGpu, LeavesEveryNameToTheSource) {
+  EXPECT_EQ(launch_fresh("*out = *x;", {}), "");
+  const std::regex declaration(R"(\.reg \.\w+\s+((?:[^,;)]|, (?!\.))+))");
+  for (std::sregex_iterator each(ptx.begin(), ptx.end(), declaration), end; each != end; ++each) {
+    const std::string names = each->str(1);
+    for (const std::string_view name : detail::split(names, ", ")) EXPECT_EQ(name[0], '%') << name;
+  }
+  copy = kernel(R"(
+      __device__ int *const first = nullptr, *const second = nullptr, total = 0;
+      __global__ void copy(float* out, const float* x) { total = *x; })");
   EXPECT_EQ(launch({}), "");
 }
 

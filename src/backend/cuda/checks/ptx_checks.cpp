@@ -16,21 +16,23 @@ namespace {
 
 using ptx::Instruction;
 
+// Each register that we add starts with `%`. With the name of a source's variable, it may crash the
+// linker.
 constexpr std::string_view kReporter = R"(
-.func cukiln_fail(.reg .b32 site, .reg .b64 first, .reg .b64 second, .reg .b64 third)
+.func cukiln_fail(.reg .b32 %site, .reg .b64 %first, .reg .b64 %second, .reg .b64 %third)
 {
-  .reg .b32 r<4>;
-  .reg .pred is_late;
-  atom.global.cas.b32 r0, [cukiln_report], 0, site;
-  setp.ne.u32 is_late, r0, 0;
-  @is_late ret;
-  mov.u32 r1, %ctaid.x; mov.u32 r2, %ctaid.y; mov.u32 r3, %ctaid.z;
-  st.global.u32 [cukiln_report+4], r1;
-  st.global.v2.u32 [cukiln_report+8], {r2, r3};
-  mov.u32 r1, %tid.x; mov.u32 r2, %tid.y; mov.u32 r3, %tid.z;
-  st.global.v4.u32 [cukiln_report+16], {r1, r2, r3, r0};
-  st.global.v2.u64 [cukiln_report+32], {first, second};
-  st.global.u64 [cukiln_report+48], third;
+  .reg .b32 %r<4>;
+  .reg .pred %is_late;
+  atom.global.cas.b32 %r0, [cukiln_report], 0, %site;
+  setp.ne.u32 %is_late, %r0, 0;
+  @%is_late ret;
+  mov.u32 %r1, %ctaid.x; mov.u32 %r2, %ctaid.y; mov.u32 %r3, %ctaid.z;
+  st.global.u32 [cukiln_report+4], %r1;
+  st.global.v2.u32 [cukiln_report+8], {%r2, %r3};
+  mov.u32 %r1, %tid.x; mov.u32 %r2, %tid.y; mov.u32 %r3, %tid.z;
+  st.global.v4.u32 [cukiln_report+16], {%r1, %r2, %r3, %r0};
+  st.global.v2.u64 [cukiln_report+32], {%first, %second};
+  st.global.u64 [cukiln_report+48], %third;
   ret;
 }
 )";

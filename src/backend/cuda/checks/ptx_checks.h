@@ -8,7 +8,7 @@
 namespace cukiln::detail::cuda {
 
 /// Part of a checked build's cache key: change it with the code that `add_checks` writes.
-inline constexpr std::string_view kChecksVersion = "checks 4";
+inline constexpr std::string_view kChecksVersion = "checks 5";
 
 /// Puts debug mode's checks in the PTX of a program's objects, of which the first holds the kernel.
 ///

@@ -14,61 +14,61 @@ constexpr std::uint32_t kUnwrittenShared = 0x7ffd;
 
 // Byte by byte, as a variable may start at any address.
 constexpr std::string_view kFill = R"(
-.func cukiln_fill(.reg .b32 begin, .reg .b32 size)
+.func cukiln_fill(.reg .b32 %begin, .reg .b32 %size)
 {
-  .reg .b32 at, step, first, second;
-  .reg .pred is_done;
-  mov.u32 at, %tid.z;
-  mov.u32 step, %ntid.z;
-  mov.u32 first, %ntid.y; mov.u32 second, %tid.y;
-  mad.lo.u32 at, at, first, second;
-  mul.lo.u32 step, step, first;
-  mov.u32 first, %ntid.x; mov.u32 second, %tid.x;
-  mad.lo.u32 at, at, first, second;
-  mul.lo.u32 step, step, first;
+  .reg .b32 %at, %step, %first, %second;
+  .reg .pred %is_done;
+  mov.u32 %at, %tid.z;
+  mov.u32 %step, %ntid.z;
+  mov.u32 %first, %ntid.y; mov.u32 %second, %tid.y;
+  mad.lo.u32 %at, %at, %first, %second;
+  mul.lo.u32 %step, %step, %first;
+  mov.u32 %first, %ntid.x; mov.u32 %second, %tid.x;
+  mad.lo.u32 %at, %at, %first, %second;
+  mul.lo.u32 %step, %step, %first;
 $L_next:
-  setp.ge.u32 is_done, at, size;
-  @is_done ret;
-  add.u32 first, begin, at;
-  and.b32 second, first, 1;
-  shl.b32 second, second, 3;
-  shr.u32 second, PATTERN, second;
-  st.shared.u8 [first], second;
-  add.u32 at, at, step;
+  setp.ge.u32 %is_done, %at, %size;
+  @%is_done ret;
+  add.u32 %first, %begin, %at;
+  and.b32 %second, %first, 1;
+  shl.b32 %second, %second, 3;
+  shr.u32 %second, PATTERN, %second;
+  st.shared.u8 [%first], %second;
+  add.u32 %at, %at, %step;
   bra $L_next;
 }
 )";
 
 // The loads are volatile, as a cache may still hold the pattern after another block's atomic.
 constexpr std::string_view kIsUnwritten = R"(
-.func (.reg .b32 result) cukiln_is_unwritten(.reg .b64 address, .reg .b64 bytes)
+.func (.reg .b32 %result) cukiln_is_unwritten(.reg .b64 %address, .reg .b64 %bytes)
 {
-  .reg .b64 at, end, begin, size;
-  .reg .b32 word;
-  .reg .pred is_so;
-  mov.u32 result, 0;
-  isspacep.global is_so, address;
-  @!is_so ret;
-  mov.u64 at, address;
-  add.u64 end, address, bytes;
+  .reg .b64 %at, %end, %begin, %size;
+  .reg .b32 %word;
+  .reg .pred %is_so;
+  mov.u32 %result, 0;
+  isspacep.global %is_so, %address;
+  @!%is_so ret;
+  mov.u64 %at, %address;
+  add.u64 %end, %address, %bytes;
 $L_next_word:
-  ld.volatile.global.u16 word, [at];
-  setp.eq.u32 is_so, word, PATTERN;
-  @!is_so ret;
-  add.u64 at, at, 2;
-  setp.lt.u64 is_so, at, end;
-  @is_so bra $L_next_word;
-  mov.u64 at, ROWS;
-  add.u64 end, at, ROW_BYTES * ROW_COUNT;
-  add.u64 at, at, ROW_BYTES;
+  ld.volatile.global.u16 %word, [%at];
+  setp.eq.u32 %is_so, %word, PATTERN;
+  @!%is_so ret;
+  add.u64 %at, %at, 2;
+  setp.lt.u64 %is_so, %at, %end;
+  @%is_so bra $L_next_word;
+  mov.u64 %at, ROWS;
+  add.u64 %end, %at, ROW_BYTES * ROW_COUNT;
+  add.u64 %at, %at, ROW_BYTES;
 $L_next_row:
-  ld.const.v2.u64 {begin, size}, [at];
-  sub.u64 begin, address, begin;
-  setp.lt.u64 is_so, begin, size;
-  @is_so mov.u32 result, 1;
-  add.u64 at, at, ROW_BYTES;
-  setp.lt.u64 is_so, at, end;
-  @is_so bra $L_next_row;
+  ld.const.v2.u64 {%begin, %size}, [%at];
+  sub.u64 %begin, %address, %begin;
+  setp.lt.u64 %is_so, %begin, %size;
+  @%is_so mov.u32 %result, 1;
+  add.u64 %at, %at, ROW_BYTES;
+  setp.lt.u64 %is_so, %at, %end;
+  @%is_so bra $L_next_row;
   ret;
 }
 )";
