@@ -85,7 +85,9 @@ void add_architectures(Flags& out, std::string_view list) {
 
 /// The host compiler preprocesses device code too, and nvcc lays types out as it does.
 void add_host_options(Flags& out, std::string_view list) {
+  constexpr std::string_view kSystem = "-isystem";
   std::vector<std::string> macros;
+  std::string_view previous;
   for (const std::string_view option : split(list, ", '\"")) {
     if (matches_any(option, {"-funsigned-char", "-fno-signed-char", "-fshort-*", "-fpack-struct*",
                              "-include", "-imacros"}))
@@ -93,11 +95,13 @@ void add_host_options(Flags& out, std::string_view list) {
              "it would change their types or macros; say that in the source");
     const bool is_value = !macros.empty() && macros.back().size() == 2;
     if (is_value || matches_any(option, {"-D*", "-U*", "-I*"})) macros.emplace_back(option);
+    if (previous == kSystem) out.system_dirs.emplace_back(option);
+    if (option.starts_with(kSystem) && option != kSystem)
+      out.system_dirs.emplace_back(option.substr(kSystem.size()));
+    previous = option;
   }
   const Flags given = read_flags(macros);
-  // nvcc gives the host compiler these before its own.
-  out.directives.insert(out.host_directives, given.directives);
-  out.host_directives += given.directives.size();
+  out.directives += given.directives;
   out.include_dirs.insert(out.include_dirs.end(), given.include_dirs.begin(),
                           given.include_dirs.end());
 }
@@ -193,6 +197,7 @@ std::vector<std::filesystem::path> folders_to_search(const Flags& flags) {
 
 Flags read_flags(std::span<const std::string> flags) {
   Flags out;
+  Flags host;
   for (std::size_t at = 0; at < flags.size(); ++at) {
     const std::string_view text = trim(flags[at]);
     if (text.empty()) continue;
@@ -204,11 +209,17 @@ Flags read_flags(std::span<const std::string> flags) {
       flag->value = flags[at];
     }
     const std::string value = flag ? flag->value.value_or("") : "";
-    if (!flag || holds_another_flag(flag->known, value) || !add(out, flag->known.name, value)) {
+    if (!flag || holds_another_flag(flag->known, value) ||
+        !add(flag->known.name == "compiler-options" ? host : out, flag->known.name, value)) {
       refuse(text, "one flag of nvcc or NVRTC, such as --use_fast_math or -DNAME=1",
              "give each flag as a string of its own, or leave this one out");
     }
   }
+  // nvcc gives the host compiler those of `-Xcompiler` before its own.
+  out.directives.insert(0, host.directives);
+  out.include_dirs.insert(out.include_dirs.begin(), host.include_dirs.begin(),
+                          host.include_dirs.end());
+  out.system_dirs.insert(out.system_dirs.begin(), host.system_dirs.begin(), host.system_dirs.end());
   return out;
 }
 

@@ -15,8 +15,6 @@ constexpr std::string_view kArchitectureFlag = "--gpu-architecture=";
 struct Flags {
   /// `#define` and `#undef` lines that come before the source.
   std::string directives;
-  /// How many of their first characters came from `-Xcompiler`.
-  std::size_t host_directives = 0;
   std::vector<std::filesystem::path> include_dirs;
   /// Those of `-isystem`.
   std::vector<std::filesystem::path> system_dirs;

@@ -1,6 +1,7 @@
 """Headers, folders and flags around a source mean what they mean to g++ and to nvcc."""
 
 import pickle
+import re
 import subprocess
 import sysconfig
 
@@ -31,6 +32,10 @@ ONCE = "constexpr char ones[] = {0,\n#include <once.h>\n#include <once.h>\n};"
         ("-Ia -Ib", "#include <x.h>", "X"),
         ("-isystem a -Ib", "#include <x.h>", "X"),
         ("-Ia -Ib -isystem a", "#include <x.h>", "X"),
+        ("-Xcompiler -isystem,b", "#include <x.h>", "X"),
+        ("-Xcompiler -isystemb -isystem a", "#include <x.h>", "X"),
+        ("-isystem a -Xcompiler -isystemb", "#include <x.h>", "X"),
+        ("-Ia -Xcompiler -Ib", "#include <x.h>", "X"),
         ("-Ia -Ia -Ib", "#include <wrapped.h>\n#include <math.h>", "WRAPPED"),
         ("-Ia", ONCE, "sizeof(ones)"),
         ("-DX=22 -Xcompiler -DX=1", "", "X"),
@@ -41,10 +46,7 @@ def test_a_kernel_sees_what_it_sees_under_nvcc(tmp_path, flags, text, value):
     for name, header in HEADERS.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(header + "\n")
-    words = [
-        word[:-1] + str(tmp_path / word[-1]) if word.removeprefix("-I") in ("a", "b") else word
-        for word in flags.split()
-    ]
+    words = [re.sub("[ab]$", rf"{tmp_path}/\g<0>", word) for word in flags.split()]
     source = text + probe([value])
     expected = stored_in(ptx_by_nvcc(source, words))
     kernel = cukiln.kernel(source, flags=words)
