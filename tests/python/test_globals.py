@@ -110,3 +110,9 @@ def test_a_const_elsewhere_in_its_declaration_leaves_a_variable_shared(device, d
     mod.put[1, 1](given)
     mod.take[1, 1](taken)
     assert taken.item() == 7
+
+
+def test_a_managed_variable_is_refused_for_a_gpu_with_the_way_out():
+    kernel = cukiln.kernel("__managed__ int g; __global__ void put(int* x) { g = *x; }")
+    with pytest.raises(cukiln.CompileError, match="Make it __device__"):
+        kernel.compile("sm_90")

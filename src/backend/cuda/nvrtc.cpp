@@ -46,6 +46,11 @@ std::vector<std::string> options_for(const Unit& unit) {
 
 std::string with_advice(std::string log, const Unit& unit) {
   if (std::string undefined = undefined_symbols(log, unit); !undefined.empty()) return undefined;
+  if (contains(log, "A __managed__ variable cannot")) {
+    return "cukiln has no __managed__ variables on a GPU. Make it __device__, and reach it with "
+           "set_global and get_global, or with cudaMemcpyToSymbol in host code.\n" +
+           log;
+  }
   if (log.find("open source file") == std::string::npos) return log;
   std::vector<std::string> searched;
   for (const auto& folder : header_folders()) searched.push_back(folder.string());
