@@ -28,10 +28,6 @@ NEEDS = {
     "lint": TEST + LINTERS,
 }
 
-# cuRAND's headers come with PyTorch's CUDA wheels, but not with a PyTorch for the CPU or conda's.
-CUDA_12 = ["cukiln[cu12]", "nvidia-curand-cu12"]
-CUDA_13 = ["cukiln[cu13]", "nvidia-curand"]
-
 # Compiles only where NVRTC and all the headers that the tests use are installed.
 HEADER_PROBE = """
 import cukiln
@@ -76,7 +72,7 @@ def install_cuda_headers(environment: Environment) -> None:
     if environment.python("-c", HEADER_PROBE, check=False).returncode == 0:
         return
     cuda = environment.python("-c", "import torch; print(torch.version.cuda)", check=False).stdout
-    environment.install(CUDA_12 if cuda.startswith(b"12") else CUDA_13)
+    environment.install(["cukiln[cu12]" if cuda.startswith(b"12") else "cukiln[cu13]"])
 
 
 def install_cutlass() -> None:
