@@ -130,6 +130,13 @@ std::optional<std::string> Array::read_dlpack(nb::handle object) {
   tensor.device_type = is_on_gpu ? kCuda : kCpu;
   if (tensor.lanes != 1 || !read_exchanged(tensor, view))
     return describe_type(object.ptr()) + " of a dtype that PyTorch lacks";
+  // Some releases of CuPy take a negative stride for unsigned when they divide it by this.
+  const std::size_t bytes = size_of(view.dtype);
+  for (const std::int64_t stride : view.strides) {
+    strides_.push_back(static_cast<std::int64_t>(static_cast<std::uint64_t>(stride) * bytes) /
+                       static_cast<std::int64_t>(bytes));
+  }
+  view.strides = strides_;
 
   // This tells what DLPack does not, or not in all of its versions.
   const nb::object facts =

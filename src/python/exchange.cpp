@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cukiln/error.h"
+#include "signature/layout.h"
 
 namespace cukiln::python {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::int32_t kCpu = 1;
 constexpr std::int32_t kCuda = 2;
+constexpr std::uint8_t kCodes = 18;
 
 struct ManagedTensor {
   std::uint32_t major = 1;
@@ -68,6 +70,21 @@ std::optional<DType> dtype_of(const ExchangedTensor& tensor) {
   }
 }
 
+/// A tensor of the dtype and on the device of `like`.
+nb::object hand_over(const ExchangedTensor& like, void* data, std::vector<std::int64_t> sizes,
+                     std::vector<std::int64_t> strides) {
+  auto* managed =
+      new ManagedTensor{.tensor = like, .sizes = std::move(sizes), .strides = std::move(strides)};
+  managed->tensor.data = data;
+  managed->tensor.byte_offset = 0;
+  managed->tensor.rank = static_cast<std::int32_t>(managed->sizes.size());
+  managed->tensor.sizes = managed->sizes.data();
+  managed->tensor.strides = managed->strides.data();
+  void* object = nullptr;
+  if (table->managed_to_object(managed, &object) != 0) throw nb::python_error();
+  return nb::steal(static_cast<PyObject*>(object));
+}
+
 }  // namespace
 
 void connect_exchange_table(nb::handle tensor_type) {
@@ -105,16 +122,26 @@ nb::object exchange_memory(nb::handle like, void* data, std::vector<std::int64_t
                            std::vector<std::int64_t> strides) {
   ExchangedTensor tensor{};
   if (table->from_object(like.ptr(), &tensor) != 0) throw nb::python_error();
-  auto* managed =
-      new ManagedTensor{.tensor = tensor, .sizes = std::move(sizes), .strides = std::move(strides)};
-  managed->tensor.data = data;
-  managed->tensor.byte_offset = 0;
-  managed->tensor.rank = static_cast<std::int32_t>(managed->sizes.size());
-  managed->tensor.sizes = managed->sizes.data();
-  managed->tensor.strides = managed->strides.data();
-  void* object = nullptr;
-  if (table->managed_to_object(managed, &object) != 0) throw nb::python_error();
-  return nb::steal(static_cast<PyObject*>(object));
+  return hand_over(tensor, data, std::move(sizes), std::move(strides));
+}
+
+nb::object exchange_elements(const TensorView& view) {
+  const std::size_t bytes = size_of(view.dtype);
+  const bool is_on_gpu = view.device.type == DeviceType::kCuda;
+  ExchangedTensor like{.device_type = is_on_gpu ? kCuda : kCpu,
+                       .device_index = is_on_gpu ? view.device.index : 0,
+                       .bits = static_cast<std::uint8_t>(8 * bytes),
+                       .lanes = 1};
+  while (like.code < kCodes && dtype_of(like) != view.dtype) ++like.code;
+  auto* lowest = static_cast<std::byte*>(view.data);
+  std::vector<std::int64_t> strides;
+  for (std::size_t dimension = 0; dimension < view.sizes.size(); ++dimension) {
+    const std::int64_t stride = detail::stride_of(view, dimension);
+    if (stride < 0 && view.sizes[dimension] > 0)
+      lowest += (view.sizes[dimension] - 1) * stride * static_cast<std::int64_t>(bytes);
+    strides.push_back(std::abs(stride));
+  }
+  return hand_over(like, lowest, {view.sizes.begin(), view.sizes.end()}, std::move(strides));
 }
 
 void* current_stream(int gpu) {

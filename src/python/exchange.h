@@ -35,6 +35,10 @@ bool read_exchanged(const ExchangedTensor& raw, TensorView& view);
 nb::object exchange_memory(nb::handle like, void* data, std::vector<std::int64_t> sizes,
                            std::vector<std::int64_t> strides);
 
+/// A tensor over the elements of `view`. A dimension that runs backwards is turned round, as
+/// PyTorch ends the process on a negative stride.
+nb::object exchange_elements(const TensorView& view);
+
 /// The current stream on that GPU, for this thread.
 void* current_stream(int gpu);
 

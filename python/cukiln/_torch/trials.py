@@ -12,7 +12,7 @@ _HEAD_START_CYCLES = 100_000
 
 
 def _as_tensor(array: Any) -> torch.Tensor:
-    return array if isinstance(array, torch.Tensor) else torch.from_dlpack(array)  # type: ignore[attr-defined]
+    return array if isinstance(array, torch.Tensor) else _native.elements_of(array)
 
 
 def _typed(array: Any) -> Any:

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "cukiln/error.h"
+#include "python/arrays.h"
 #include "python/exchange.h"
 #include "python/geometry.h"
 #include "python/interruptible.h"
@@ -119,9 +121,17 @@ class Case {
   detail::Attempt attempt_;
 };
 
+nb::object elements_of(nb::handle object) {
+  Array array;
+  if (const std::optional<std::string> got = array.read(object.ptr()))
+    throw ArgumentError("cannot tune a kernel on " + *got);
+  return exchange_elements(array.view);
+}
+
 }  // namespace
 
 void add_tuner_type(nb::module_& native) {
+  native.def("elements_of", elements_of);
   nb::class_<Tuner>(native, "Tuner")
       .def("__init__",
            [](Tuner* self, const Kernel& kernel, const std::vector<nb::dict>& entries,

@@ -1,5 +1,7 @@
 """NumPy's arrays, those of other libraries, and pinned tensors."""
 
+import ctypes
+
 import numpy as np
 import pytest
 import torch
@@ -51,12 +53,13 @@ def test_an_array_has_any_strides_for_a_view_and_one_element_is_a_number():
 @pytest.mark.parametrize(
     ("array", "message"),
     [
-        (np.zeros(8, "f4")[::2], "a contiguous tensor"),
-        (np.zeros(4, "f8"), "an array of float64"),
+        (np.zeros(8, "f4")[::2], "a contiguous tensor.*ascontiguousarray"),
+        (np.zeros(4, "f8"), r'an array of float64.*astype\("float32"\)'),
+        (np.zeros(4, "i4,f4"), r'32 bytes.*view\("uint8"\)'),
         (np.zeros(4, ">f4"), "a NumPy array of >f4"),
         (np.zeros(4, object), "a NumPy array of object"),
         (np.zeros(4, "i1,f4")["f1"], "no multiples of its elements"),
-        (np.zeros(17, "u1")[1:].view("f4"), "aligned to 4 bytes"),
+        (np.zeros(17, "u1")[1:].view("f4"), r"aligned to 4 bytes.*copy\(\)"),
     ],
 )
 def test_an_array_is_checked_as_a_tensor_is(array, message):
@@ -105,6 +108,44 @@ def test_a_tuned_kernel_restores_an_array():
     out = np.zeros(4, "f4")
     cukiln.autotune(add, [{"A": 1}, {"A": 2}], key=["out"])[1, 4](out, out, np.ones(4, "f4"), 4)
     assert out.tolist() == [1] * 4
+
+
+class Unsigned(Exported):
+    """It gives a negative stride as some releases of CuPy do."""
+
+    def __dlpack__(self, **options):
+        capsule = self._array.__dlpack__()
+        prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        tensor = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+        strides = ctypes.POINTER(ctypes.c_int64).from_address(tensor + 32)
+        strides[0] = self._array.strides[0] % 2**64 // self._array.itemsize
+        return capsule
+
+
+def test_a_stride_that_was_taken_for_unsigned_is_negative():
+    x, out = np.random.default_rng(0).random((4, 3))[::-1], np.full(4, np.nan)
+    with cukiln.debug():
+        first[1, 4](out, Unsigned(x), 2.0)
+    assert np.array_equal(out, 2 * x[:, 0])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i2", "u1"])
+@pytest.mark.parametrize("is_bare", [False, True])
+def test_a_tuned_kernel_restores_an_array_that_runs_backwards(device, is_bare, dtype):
+    library = np if device.type == "cpu" else pytest.importorskip("cupy")
+    expected, added = (50 * np.random.default_rng(0).random((2, 5, 6))).astype(dtype)
+    whole, x = library.array(expected), library.array(added)[:4, ::-2][::-1]
+    # A source of this case's own, as a winner in the cache would spare it the trials.
+    kernel = cukiln.kernel(f"""template <class T>
+    __global__ void k{int(is_bare)}(cukiln::View<T, 2> y, cukiln::View<const T, 2> x) {{
+        y(blockIdx.x, threadIdx.x) += x(blockIdx.x, threadIdx.x);
+    }}""")
+    arrays = whole[:0:-1, ::2], x
+    tuned = cukiln.autotune(kernel, [{"A": 1}, {"A": 2}], key=["y", "x"])
+    tuned[4, 3](*(map(Exported, arrays) if is_bare else arrays))
+    expected[:0:-1, ::2] += added[:4, ::-2][::-1]
+    assert whole.tolist() == expected.tolist()
+    assert [key[2] for key in tuned.best] == [((4, 3), (4, 3))]
 
 
 @pytest.mark.gpu
