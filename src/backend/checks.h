@@ -51,6 +51,8 @@ struct Checks {
   std::vector<Region> values;
   /// The module's variables on the launch's device.
   std::vector<Region> globals;
+  /// The addresses that stand for lists, and the structs that pointers lead to.
+  Region tables;
   /// For a build with `Unit::places`: the index among `tensors` of each.
   std::optional<std::vector<std::size_t>> placed;
 };

@@ -41,7 +41,7 @@ Checks checks_for(const Signature& signature, BoundArguments& bound) {
   if (!signature.packing) return checks;
   const std::span<std::byte> tables = bound.bytes().subspan(signature.packing->tables_offset);
   checks.values = {Region::at(bound.bytes().data(), signature.packing->tables_offset, false)};
-  checks.globals.push_back(Region::at(tables.data(), tables.size(), true));
+  checks.tables = Region::at(tables.data(), tables.size(), true);
   std::vector<std::size_t>& placed = checks.placed.emplace();
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Parameter& parameter = signature.parameters[index];

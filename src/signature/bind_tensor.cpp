@@ -9,6 +9,10 @@
 namespace cukiln::detail {
 namespace {
 
+std::string_view copy_of(const TensorView& tensor) {
+  return tensor.is_foreign ? ".copy()" : ".clone()";
+}
+
 void require_sound(const Slot& slot, const TensorView& tensor) {
   bool negative = false;
   for (const std::int64_t size : tensor.sizes) negative |= size < 0;
@@ -50,13 +54,15 @@ void require_dtype(const Slot& slot, const TensorView& tensor) {
   }
   if (holds(tensor.dtype, element)) return;
   const std::string_view wanted = name_of(dtype_for(element));
+  const std::string dtype = tensor.is_foreign ? concat('"', wanted, '"') : concat("torch.", wanted);
   slot.refuse(
       concat("a tensor of ", wanted, element.kind == Element::Kind::kAddress ? " addresses" : "",
              parameter.deduction_note),
       describe(tensor),
-      parameter.written
-          ? concat("make it with dtype=torch.", wanted, ", or change the parameter's type")
-          : concat("convert it with .to(torch.", wanted, "), or change the parameter's type"));
+      concat(parameter.written   ? concat("make it with dtype=", dtype)
+             : tensor.is_foreign ? concat("convert it with .astype(", dtype, ')')
+                                 : concat("convert it with .to(", dtype, ')'),
+             ", or change the parameter's type"));
 }
 
 void require_layout(const Slot& slot, const TensorView& tensor) {
@@ -66,15 +72,17 @@ void require_layout(const Slot& slot, const TensorView& tensor) {
     slot.refuse(
         "a contiguous tensor", describe_layout(tensor),
         concat(
-            parameter.written ? "pass a contiguous tensor and copy from it afterwards"
-                              : "call .contiguous()",
+            parameter.written   ? "pass a contiguous tensor and copy from it afterwards"
+            : tensor.is_foreign ? "pass it through ascontiguousarray()"
+                                : "call .contiguous()",
             ", or declare it as cukiln::View; if the kernel is given its strides, say strided=[\"",
             parameter.declared.name, "\"]"));
   }
   if (parameter.written && overlaps_itself(tensor)) {
-    slot.refuse(
-        "a tensor that does not overlap itself, as the kernel writes it", describe_layout(tensor),
-        "pass a .clone(); if the kernel only reads it, make it const or leave it out of writes=");
+    slot.refuse("a tensor that does not overlap itself, as the kernel writes it",
+                describe_layout(tensor),
+                concat("pass a ", copy_of(tensor),
+                       "; if the kernel only reads it, make it const or leave it out of writes="));
   }
 }
 
@@ -85,7 +93,7 @@ void require_alignment(const Slot& slot, const TensorView& tensor) {
   if (excess != 0 && element_count(tensor) != 0) {
     slot.refuse(concat("a tensor aligned to ", element.alignment, " bytes"),
                 concat("one that starts ", excess, " bytes past that"),
-                "slice it at a multiple of that, or pass a .clone()");
+                concat("slice it at a multiple of that, or pass a ", copy_of(tensor)));
   }
   if (element.kind == Element::Kind::kStruct && byte_count(tensor) % element.size != 0) {
     slot.refuse(
@@ -98,7 +106,9 @@ void require_rank(const Slot& slot, const TensorView& tensor, std::size_t rank, 
   if (exact ? tensor.sizes.size() == rank : tensor.sizes.size() >= rank) return;
   slot.refuse(concat("a tensor of ", exact ? "" : "at least ", rank,
                      rank == 1 ? " dimension" : " dimensions"),
-              describe(tensor), "reshape it with .view(), .squeeze() or .unsqueeze()");
+              describe(tensor),
+              tensor.is_foreign ? "call .reshape()"
+                                : "reshape it with .view(), .squeeze() or .unsqueeze()");
 }
 
 void require_32_bits(const Slot& slot, const TensorView& tensor) {

@@ -45,6 +45,8 @@ Advice advice_for(const Parameter& parameter, const Argument& argument) {
                 : "a tensor",
             address
                 ? "pass the tensor itself, not its address, and check the order of the arguments"
+            : std::holds_alternative<Bytes>(argument)
+                ? "pass a tensor; of a NumPy array of records, pass its .view(\"uint8\")"
                 : "pass a tensor"};
   }
   if (parameter.size == kTensorMapBytes && element.alignment >= 64)

@@ -64,7 +64,9 @@ std::size_t HeaderSearch::add_path(const fs::path& path) {
   throw CompileError(explain(concat("cannot read ", path.string()), "a source file",
                              concat(fs::is_directory(path, error) ? "a folder" : "no readable file",
                                     " at ", absolute.string()),
-                             "check the path: a relative one starts at the current folder"));
+                             contains(path.string(), "__global__")
+                                 ? "for a source's text, use module()"
+                                 : "check the path: a relative one starts at the current folder"));
 }
 
 std::optional<std::size_t> HeaderSearch::find_given(const fs::path& name) {

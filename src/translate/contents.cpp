@@ -36,7 +36,10 @@ std::size_t index_of(std::string_view name, const std::vector<std::string>& name
   throw ArgumentError(explain(
       concat("the module has no ", what, ' ', asked),
       names.empty() ? concat("a source that defines a ", what) : concat("one of ", join(names)),
-      asked, templated ? "give template arguments to .specialize()" : "check the name"));
+      asked,
+      templated       ? "give template arguments to .specialize()"
+      : names.empty() ? "check the source; for a file's path, use load()"
+                      : "check the name"));
 }
 
 std::string without_blanks(std::string_view text) { return join(split(text), ""); }

@@ -71,6 +71,10 @@ std::string notes_on_host_code(std::string_view log, const Scan& scan) {
   }
   quoted.erase("operator");
   std::string notes;
+  if (contains(log, "incomplete type") && contains(log, "at::Tensor"))
+    notes =
+        "\nA kernel cannot have a torch::Tensor. Give it a pointer, a cukiln::View or a packed "
+        "accessor.";
   for (const std::string& name : quoted) {
     const auto found = scan.reach().left_out.find(name);
     if (found == scan.reach().left_out.end()) continue;

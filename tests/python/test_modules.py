@@ -151,3 +151,16 @@ def test_a_source_in_the_place_of_a_name_or_a_path_says_so():
         cukiln.kernel("norm", SOURCE)
     with pytest.raises(cukiln.CompileError, match=r"load\(\)"):
         cukiln.kernel("kernels.cu")
+
+
+def test_a_path_and_a_text_in_each_others_place_name_the_other_call():
+    with pytest.raises(cukiln.ArgumentError, match=r"use load\(\)"):
+        cukiln.module("scale.cu")["scale"]
+    with pytest.raises(cukiln.CompileError, match=r"use module\(\)"):
+        cukiln.load("__global__ void k() {}")
+
+
+@pytest.mark.parametrize("arch", ["cpu", "sm_90"])
+def test_a_tensor_as_a_kernels_parameter_names_what_to_write(arch):
+    with pytest.raises(cukiln.CompileError, match="Give it a pointer"):
+        cukiln.kernel("__global__ void k(torch::Tensor x) {}").compile(arch)

@@ -85,6 +85,12 @@ def test_debug_mode_knows_the_bounds_of_an_item_on_the_cpu():
         mod.twice[2, 4](outs, [torch.zeros(8)] * 2, 8)
 
 
+def test_debug_mode_knows_the_end_of_a_list_on_the_cpu():
+    clear = cukiln.kernel("__global__ void clear(float** all) { *all[blockIdx.x] = 0; }")
+    with cukiln.debug(), pytest.raises(cukiln.LaunchError, match="end of an argument's list"):
+        clear[2, 1]([torch.ones(4)])
+
+
 def test_a_list_past_the_limit_is_refused():
     with pytest.raises(cukiln.ArgumentError, match="at most 65536 tensors and numbers"):
         mod.advance[1, 1]([None] * 70000)

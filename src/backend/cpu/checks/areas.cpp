@@ -21,6 +21,8 @@ void Areas::list(const Inspection& inspection, const Launch& launch, const cpu::
   }
   for (const Region& global : inspection.globals)
     areas_.push_back({global, Kind::kGlobal, "a global variable"});
+  if (inspection.tables.size != 0)
+    areas_.push_back({inspection.tables, Kind::kGlobal, "an argument's list or dict"});
   areas_.push_back({Region::at(context.dynamic_shared,
                                static_cast<std::size_t>(launch.config.shared_bytes), true),
                     Kind::kShared, kDynamicSharedMemory});

@@ -15,7 +15,8 @@ const Mapping* ForeignMemory::mapping_at(std::uintptr_t address) {
 void ForeignMemory::note(std::uintptr_t address) {
   const auto holds = [&](const Region& region) { return region.holds(address); };
   if (std::ranges::any_of(checks_.tensors, holds) || std::ranges::any_of(checks_.globals, holds) ||
-      holds(library_) || mapping_at(address) == nullptr || heap_holds(address, 1)) {
+      holds(checks_.tables) || holds(library_) || mapping_at(address) == nullptr ||
+      heap_holds(address, 1)) {
     return;
   }
   const std::scoped_lock lock(mutex_);
