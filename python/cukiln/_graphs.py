@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _native
-from ._torch import constants, stand_ins, watchers
+from ._torch import watchers
 from ._torch.tensors import Tensor
 
 _PLAIN = frozenset((int, bool, str, type(None)))
@@ -47,8 +47,9 @@ def constant(value: Any) -> Any:
         return {key: constant(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return tuple(map(constant, value))
-    if isinstance(value, stand_ins.SYMBOLIC):
-        return constants.guarded(value)
+    from ._torch import constants, stand_ins
     from ._torch.script import constants as traced_constants
 
+    if isinstance(value, stand_ins.SYMBOLIC):
+        return constants.guarded(value)
     return traced_constants.guarded(value) if traced_constants.is_traced(value) else value

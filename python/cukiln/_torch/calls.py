@@ -10,12 +10,11 @@ from typing import Any
 import torch
 
 from . import private
+from .operator import LIBRARY
 
 # For each operator, how many tensors it returns.
 _COUNTS: dict[str, int | None] = {"call": None} | {f"call_{n}": n for n in (0, 1, 2, 4, 16)}
 MOST_OUTPUTS = 16
-
-_library = torch.library.Library("cukiln", "FRAGMENT")
 
 
 @functools.cache
@@ -75,13 +74,13 @@ def register() -> None:
     for name, count in _COUNTS.items():
         head = f"{name}(str recipe, SymInt[]? sizes, Tensor[] reads"
         if count is None:
-            _library.define(f"{head}) -> Tensor[]")
+            LIBRARY.define(f"{head}) -> Tensor[]")
         else:
-            _library.define(f"{head}, Tensor(a!)[] writes) -> ({', '.join(['Tensor'] * count)})")
-        _library.impl(name, functools.partial(_run, count), "CompositeExplicitAutograd")
+            LIBRARY.define(f"{head}, Tensor(a!)[] writes) -> ({', '.join(['Tensor'] * count)})")
+        LIBRARY.impl(name, functools.partial(_run, count), "CompositeExplicitAutograd")
         # Host code makes what gradients there are.
-        _library.impl(name, torch.library.fallthrough_kernel, "Autograd")
+        LIBRARY.impl(name, torch.library.fallthrough_kernel, "Autograd")
         rules = [(private.FakeMode, functools.partial(_fake, count))]
         for mode, rule in rules + [(private.FunctionalMode, _functionalize)] * (count is not None):
             if mode:
-                torch.library.register_torch_dispatch(f"cukiln::{name}", mode, rule, lib=_library)
+                torch.library.register_torch_dispatch(f"cukiln::{name}", mode, rule, lib=LIBRARY)

@@ -9,9 +9,7 @@ from typing import Any
 import torch
 
 from . import private
-from .operator import SHAPES
-
-_library = torch.library.Library("cukiln", "FRAGMENT")
+from .operator import LIBRARY, SHAPES
 
 
 def _functionalize(
@@ -32,5 +30,5 @@ def _functionalize(
 def register() -> None:
     for name, _, _ in SHAPES if private.FunctionalMode else []:
         torch.library.register_torch_dispatch(
-            f"cukiln::{name}", private.FunctionalMode, _functionalize, lib=_library
+            f"cukiln::{name}", private.FunctionalMode, _functionalize, lib=LIBRARY
         )
