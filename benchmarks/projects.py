@@ -37,7 +37,9 @@ def serve(project: Path, peer: str, folder: Path, parent: Connection) -> None:
 
     sys.path.insert(0, str(project.parent))
     prepare = runpy.run_path(str(project))["prepare"]
-    torch.ones(1, device="cuda").item()
+    # The first backward that is given a gradient imports SymPy, which takes seconds.
+    one = torch.ones(1, device="cuda", requires_grad=True)
+    torch.autograd.grad(2 * one, one, one.detach())[0].item()
     spent = 0.0
 
     def timed(function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
@@ -122,6 +124,8 @@ def main() -> int:
             for path in arguments.projects
         }
         measure(report, projects, arguments.together)
+        for process in multiprocessing.active_children():
+            process.terminate()
     if arguments.json:
         report.save(arguments.json)
     report.show()

@@ -43,7 +43,7 @@ setup(
 
 USE_SHRINK = """
     import sys, torch, softshrink
-    # Autograd's thread for the GPU may still want the GIL when Python ends, which aborts the process.
+    # With any Function written in Python, autograd's thread for the GPU may abort a process that ends at once.
     torch.autograd.set_multithreading_enabled(False)
     for device in sys.argv[1:]:
         for dtype in (torch.float32, torch.float64):
