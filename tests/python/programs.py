@@ -88,11 +88,14 @@ class Program:
         )
 
     def structure(self):
-        """A packed one has no base and no aligned member: there nvcc's two sides disagree."""
+        """A packed one has no base, no aligned member, and no virtual function beside a member with
+        constructors: there nvcc's two sides disagree."""
         name = self.name("Shape", "BOX_", "node_")
         packing = self.pick([None] * 4 + ["pragma", "operator", "attribute"])
         parts = [self.member(index, packing) for index in range(self.random.randint(1, 4))]
         parts += [self.method() for _ in range(self.pick([0, 0, 1, 2]))]
+        if packing == "attribute" and any(part.startswith(("half", "dim3")) for part in parts):
+            parts = [part.removeprefix("virtual ") for part in parts]
         self.random.shuffle(parts)
         size = self.pick([4, 8, 16, 32, 64])
         before = self.maybe(self.pick([f"__align__({size})", f"__attribute__((aligned({size})))"]))
