@@ -1,6 +1,7 @@
 """Registers the Python side of the `cukiln::launch` operators."""
 
 import contextlib
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -15,11 +16,16 @@ SHAPES: list[tuple[str, int, int]] = []
 LIBRARY = torch.library.Library("cukiln", "FRAGMENT")
 
 
+@functools.cache
+def _kernels() -> Any:
+    from . import operator_kernels  # Not at the top, to keep `import cukiln` short.
+
+    return operator_kernels
+
+
 def _kernel(name: str, *first: Any) -> Callable[..., Any]:
     def call(*values: Any, **named: Any) -> Any:
-        from . import operator_kernels  # Not at the top, to keep `import cukiln` short.
-
-        return getattr(operator_kernels, name)(*first, *values, **named)
+        return getattr(_kernels(), name)(*first, *values, **named)
 
     return call
 
