@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cukiln/error.h"
+#include "runtime/checked_launch.h"
 #include "signature/layout.h"
 
 namespace cukiln::python {
@@ -126,21 +127,16 @@ nb::object exchange_memory(nb::handle like, void* data, std::vector<std::int64_t
 }
 
 nb::object exchange_elements(const TensorView& view) {
-  const std::size_t bytes = size_of(view.dtype);
   const bool is_on_gpu = view.device.type == DeviceType::kCuda;
   ExchangedTensor like{.device_type = is_on_gpu ? kCuda : kCpu,
                        .device_index = is_on_gpu ? view.device.index : 0,
-                       .bits = static_cast<std::uint8_t>(8 * bytes),
+                       .bits = static_cast<std::uint8_t>(8 * size_of(view.dtype)),
                        .lanes = 1};
   while (like.code < kCodes && dtype_of(like) != view.dtype) ++like.code;
-  auto* lowest = static_cast<std::byte*>(view.data);
+  auto* lowest = reinterpret_cast<void*>(detail::region_of(view, true).begin);
   std::vector<std::int64_t> strides;
-  for (std::size_t dimension = 0; dimension < view.sizes.size(); ++dimension) {
-    const std::int64_t stride = detail::stride_of(view, dimension);
-    if (stride < 0 && view.sizes[dimension] > 0)
-      lowest += (view.sizes[dimension] - 1) * stride * static_cast<std::int64_t>(bytes);
-    strides.push_back(std::abs(stride));
-  }
+  for (std::size_t dimension = 0; dimension < view.sizes.size(); ++dimension)
+    strides.push_back(std::abs(detail::stride_of(view, dimension)));
   return hand_over(like, lowest, {view.sizes.begin(), view.sizes.end()}, std::move(strides));
 }
 
